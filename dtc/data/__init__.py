@@ -1,0 +1,1 @@
+"""Downloads, archives and users' files, each ending in a `Dataset`. No torch."""

@@ -1,0 +1,1 @@
+"""Baselines and scores: the only code that sees true labels."""

@@ -1,0 +1,1 @@
+"""Layers that every recipe shares: tensors in, tensors out."""

@@ -1,0 +1,59 @@
+"""The temporal clustering layer, which every recipe ends in."""
+
+import torch
+from torch import Tensor, nn
+
+from dtc.errors import InputError
+from dtc.model.metrics import METRICS
+
+
+class ClusteringLayer(nn.Module):
+    """Soft assignments of latents (n, size) to `n_clusters` centroids under one metric."""
+
+    def __init__(self, n_clusters: int, size: int, metric: str = "EUCL") -> None:
+        super().__init__()
+        self.metric = metric
+        self.centroids = nn.Parameter(torch.zeros(n_clusters, size))
+
+    def distances(self, z: Tensor) -> Tensor:
+        return METRICS[self.metric](z, self.centroids)
+
+    def forward(self, z: Tensor) -> Tensor:
+        return soft_assign(self.distances(z))
+
+    @torch.no_grad()
+    def fill_empty(self, z: Tensor) -> Tensor:
+        """Move centroids until each is the nearest to some latent, and return the labels.
+
+        An empty cluster restarts on the latent that lies farthest from its own centroid. That
+        latent stays with it, so no cluster needs a second restart.
+        """
+        n_clusters = len(self.centroids)
+        for _ in range(n_clusters + 1):
+            distance, labels = self.distances(z).min(dim=1)
+            empty = (torch.bincount(labels, minlength=n_clusters) == 0).nonzero()
+            if len(empty) == 0:
+                return labels
+            self.centroids[empty[0, 0]] = z[distance.argmax()]
+        raise InputError(
+            f"fewer than {n_clusters} of these series are distinct to this recipe and metric: "
+            "ask for fewer clusters, or choose another recipe or metric"
+        )
+
+
+def soft_assign(distances: Tensor) -> Tensor:
+    """Eq. 1 with alpha = 1. The distance is not squared, unlike in DEC (Xie et al. 2016)."""
+    kernel = 1 / (1 + distances.double())  # float64 keeps tiny distances apart
+    return kernel / kernel.sum(dim=1, keepdim=True)
+
+
+def target_distribution(q: Tensor) -> Tensor:
+    """Eq. 5."""
+    sharpened = q.square() / q.sum(dim=0)
+    return sharpened / sharpened.sum(dim=1, keepdim=True)
+
+
+def clustering_loss(q: Tensor) -> Tensor:
+    """Eq. 6 per series: KL(p || q), with the target p held fixed."""
+    p = target_distribution(q.detach())
+    return (torch.xlogy(p, p) - p * q.log()).sum() / len(q)

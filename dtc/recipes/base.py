@@ -1,0 +1,68 @@
+"""The interface between a recipe and the rest.
+
+`dtc/recipes/<name>/recipe.py` defines a subclass of `Model` called `RecipeModel`, and
+
+    def fit(series: np.ndarray, options: Options) -> RecipeModel
+
+where `series` is (n, channels, length), finite, of any real dtype and perhaps memory-mapped. It is
+never written to, and all randomness comes from `options.seed`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from dtc.data.series import slices
+from dtc.model.clustering import ClusteringLayer
+
+
+@dataclass(frozen=True)
+class Options:
+    n_clusters: int
+    seed: int = 0
+    device: str = "cpu"
+    metric: str = "CID"  # this and the pool size are for the paper's recipe
+    pool: int | None = None
+
+
+class Model(nn.Module):
+    """A fitted encoder and its clustering layer.
+
+    `type(model)(**model.config)` followed by `load_state_dict` must rebuild it: that is all that
+    a saved file holds. Inputs are float64 batches (b, channels, length) in the user's own units.
+    """
+
+    config: dict[str, Any]
+    clustering: ClusteringLayer
+
+    def encode(self, x: Tensor) -> Tensor:
+        """Latents (b, size). A row may not depend on the rest of the batch."""
+        raise NotImplementedError
+
+    def heatmap(self, x: Tensor) -> Tensor:
+        """(b, length): high where a series shows the evidence for its cluster."""
+        raise NotImplementedError
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.clustering(self.encode(x))
+
+
+@torch.no_grad()
+def apply(function: Callable[[Tensor], Tensor], series: np.ndarray, device: str) -> Tensor:
+    """Run `function` over an array of series, a batch at a time."""
+    parts = slices(len(series), series[0].size)
+    return torch.cat([function(as_tensor(series[part], device)) for part in parts])
+
+
+def as_tensor(series: np.ndarray, device: str) -> Tensor:
+    return torch.from_numpy(np.array(series, dtype=np.float64, order="C")).to(device)
+
+
+def resolve_device(device: str) -> str:
+    if device == "auto":
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    return device
