@@ -41,14 +41,17 @@ class Collection:
     def __len__(self) -> int:
         return len(self._rows)
 
-    def for_fit(self, normalize: bool) -> np.ndarray:
-        """All series, (n, channels, length), at the median length. Complete input is not copied."""
-        length = int(np.ceil(np.median(self.lengths)))
-        if length < MIN_LENGTH:
+    def require_length(self) -> None:
+        if self.width < MIN_LENGTH:
             raise InputError(
-                f"series of {length} step(s) (n_features = {length}) are too short to cluster: "
+                f"series of {self.width} step(s) (n_features = {self.width}) are too short: "
                 f"at least {MIN_LENGTH} are needed"
             )
+
+    def for_fit(self, normalize: bool) -> np.ndarray:
+        """All series, (n, channels, length), at the median length. Complete input is not copied."""
+        self.require_length()
+        length = max(MIN_LENGTH, int(np.ceil(np.median(self.lengths))))
         if len(self) * self.channels * length > MAX_FIT_VALUES:
             raise InputError(
                 f"{len(self):,} series × {self.channels * length:,} values exceed the limit of "

@@ -5,7 +5,8 @@
     def fit(series: np.ndarray, options: Options) -> RecipeModel
 
 where `series` is (n, channels, length), finite, of any real dtype and perhaps memory-mapped. It is
-never written to, and all randomness comes from `options.seed`.
+never written to, and all randomness comes from `options.seed`. To spare a second pass, `fit` may
+leave the latents of all series in `model.training_latents`, which the estimator takes away.
 """
 
 from collections.abc import Callable
@@ -17,6 +18,7 @@ import torch
 from torch import Tensor, nn
 
 from dtc.data.series import slices
+from dtc.errors import InputError
 from dtc.model.clustering import ClusteringLayer
 
 
@@ -65,4 +67,10 @@ def as_tensor(series: np.ndarray, device: str) -> Tensor:
 def resolve_device(device: str) -> str:
     if device == "auto":
         return "cuda" if torch.cuda.is_available() else "cpu"
+    gpus = (
+        [f"cuda:{index}" for index in range(torch.cuda.device_count())] if device != "cpu" else []
+    )
+    available = ["cpu", "cuda", *gpus] if gpus else ["cpu"]
+    if device not in available:
+        raise InputError(f"device {device!r} is not available: use auto, {', '.join(available)}")
     return device

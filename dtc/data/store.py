@@ -1,0 +1,48 @@
+"""A prepared data set on disk. Labels go in a file of their own, which no fit is given."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from dtc.data.dataset import Dataset
+from dtc.data.series import Collection
+from dtc.errors import InputError
+from dtc.files import write_arrays
+
+
+def save_dataset(
+    dataset: Dataset, series: Path, truth: Path, n_clusters: int | None = None
+) -> None:
+    """Unless given, the number of clusters is the number of classes, or unknown without labels."""
+    if n_clusters is None and dataset.labels is not None:
+        n_clusters = len(np.unique(dataset.labels))
+        if n_clusters < 2:
+            raise InputError(f"{dataset.title}: every series has the same label; two are needed")
+    about = {
+        "title": dataset.title,
+        "description": dataset.description,
+        "step_seconds": dataset.step_seconds,
+        "unit": dataset.unit,
+    }
+    ids = np.asarray(dataset.ids, dtype=str)
+    labels = None if dataset.labels is None else np.asarray(dataset.labels, dtype=str)
+    write_arrays(series, values=dataset.values, ids=ids, about=json.dumps(about), k=n_clusters)
+    write_arrays(truth, labels=labels, events=dataset.events)
+
+
+def load_dataset(series: Path, truth: Path | None = None) -> Dataset:
+    known = dict(np.load(truth)) if truth else {}
+    with np.load(series) as stored:
+        about = json.loads(str(stored["about"]))
+        return Dataset(stored["values"], stored["ids"], **known, **about)
+
+
+def load_series(series: Path, normalize: bool) -> np.ndarray:
+    """The series as a recipe or a baseline takes them: complete, and of one length."""
+    return Collection(load_dataset(series).values).for_fit(normalize)
+
+
+def stated_clusters(series: Path) -> int | None:
+    with np.load(series) as stored:
+        return int(stored["k"]) if "k" in stored else None

@@ -1,0 +1,69 @@
+"""The look that every figure shares. Figures are made without pyplot, and so without a display."""
+
+import base64
+import io
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from dtc.files import atomic
+
+# Okabe & Ito's colours, which readers with colour blindness can tell apart.
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+RC: Any = {
+    "font.size": 8,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
+}
+
+
+def new_figure(
+    width: float, height: float, rows: int = 1, cols: int = 1, **subplot_kw: Any
+) -> tuple[Figure, np.ndarray]:
+    """A figure of this size in inches, and its (rows, cols) axes."""
+    with rc_context(RC):
+        figure = Figure(figsize=(width, height), layout="constrained")
+        axes = figure.subplots(rows, cols, squeeze=False, **subplot_kw)
+    for axis in axes.flat:
+        axis.tick_params(labelsize=8, width=0.6)
+    return figure, axes
+
+
+def save_figure(figure: Figure, *paths: Path) -> None:
+    for path in paths:
+        undated = {"CreationDate": None} if path.suffix == ".pdf" else None
+        with atomic(path) as partial:
+            _draw(figure, partial, dpi=200, metadata=undated)
+
+
+def data_uri(figure: Figure, dpi: int = 130) -> str:
+    buffer = io.BytesIO()
+    _draw(figure, buffer, dpi=dpi, format="png")
+    return png_uri(buffer.getvalue())
+
+
+def png_uri(png: bytes) -> str:
+    return "data:image/png;base64," + base64.b64encode(png).decode()
+
+
+def _draw(figure: Figure, target: Path | io.BytesIO, **options: Any) -> None:
+    # Titles, labels and legends carry users' names, in which dollar signs are not a formula.
+    texts = list(figure.texts)
+    legends = list(figure.legends)
+    for axis in figure.axes:
+        titles = [child for child in axis.get_children() if isinstance(child, Text)]
+        texts += [*titles, axis.xaxis.label, axis.yaxis.label]
+        legends += filter(None, [axis.get_legend()])
+        for scale in (axis.xaxis, axis.yaxis):
+            texts += scale.get_majorticklabels() if scale.get_scale() == "linear" else []
+    for text in texts + [text for legend in legends for text in legend.get_texts()]:
+        text.set_parse_math(False)
+    with rc_context(RC):
+        figure.savefig(target, **options)
