@@ -1,0 +1,1 @@
+"""Magnetic field data from the fluxgate magnetometers (FGM) of NASA's MMS mission."""
