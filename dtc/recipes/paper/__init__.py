@@ -1,0 +1,1 @@
+"""Deep Temporal Clustering as Madiraju et al. (2018) describe it."""

@@ -1,0 +1,47 @@
+"""The first phase: the autoencoder learns to reconstruct. No metric is involved."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+from tqdm import trange
+
+from dtc.data.series import slices
+from dtc.model.adam import Adam
+from dtc.model.scaling import Scaler
+from dtc.recipes.paper.autoencoder import Autoencoder
+
+BATCH = 64
+
+
+def scale(series: np.ndarray, device: str) -> tuple[Scaler, Tensor]:
+    """The fitted scaler, and all series in float32 on the device."""
+    scaler = Scaler(series.shape[1])
+    scaler.fit(series)
+    x = torch.empty(series.shape, device=device)
+    for part in slices(len(series), series[0].size):
+        x[part] = scaler(torch.from_numpy(series[part].astype(np.float64)))
+    return scaler.to(device), x
+
+
+def shuffled_batches(x: Tensor, generator: torch.Generator) -> Sequence[Tensor]:
+    """Indices for one epoch, in one transfer to the device."""
+    return torch.randperm(len(x), generator=generator).to(x.device).split(BATCH)
+
+
+def epochs(count: int, name: str) -> "trange":
+    """A range with a progress bar, shown in a terminal once the work proves long."""
+    return trange(count, desc=name, unit="epoch", delay=3, leave=False, disable=None)
+
+
+def pretrain(
+    autoencoder: Autoencoder, x: Tensor, seed: int, n_epochs: int = 10, rate: float = 0.01
+) -> None:
+    generator = torch.Generator().manual_seed(seed)
+    optimiser = Adam(autoencoder.parameters(), rate)
+    for _ in epochs(n_epochs, "pretraining"):
+        for indices in shuffled_batches(x, generator):
+            batch = x[indices]
+            optimiser.minimise(F.mse_loss(autoencoder(batch)[1], batch))

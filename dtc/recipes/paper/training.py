@@ -1,0 +1,91 @@
+"""The second phase: SGD on reconstruction and clustering together, until assignments settle."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from dtc.errors import DTCError
+from dtc.model.clustering import ClusteringLayer, clustering_loss
+from dtc.model.linkage import complete_linkage
+from dtc.recipes.paper.autoencoder import Autoencoder
+from dtc.recipes.paper.pretraining import epochs, shuffled_batches
+
+ENCODE_BATCH = 256
+
+
+@dataclass(frozen=True)
+class Schedule:
+    rate: float = 0.1
+    tolerance: float = 0.001  # stop when a smaller share of assignments changes in an epoch
+    max_epochs: int = 100
+
+
+@torch.no_grad()
+def latents(autoencoder: Autoencoder, x: Tensor) -> Tensor:
+    return torch.cat([autoencoder.encode(batch) for batch in x.split(ENCODE_BATCH)])
+
+
+def initial_clustering(z: Tensor, n_clusters: int, metric: str, seed: int) -> ClusteringLayer:
+    clustering = ClusteringLayer(n_clusters, z.shape[1], metric).to(z.device)
+    clustering.centroids.data = complete_linkage(z, n_clusters, metric, seed)[1]
+    clustering.fill_empty(z)
+    return clustering
+
+
+def joint_loss(autoencoder: Autoencoder, clustering: ClusteringLayer, batch: Tensor) -> Tensor:
+    z, reconstruction = autoencoder(batch)
+    return F.mse_loss(reconstruction, batch) + clustering_loss(clustering(z))
+
+
+def descend(loss: Tensor, parameters: list[Tensor], rate: float) -> None:
+    """One step of plain SGD."""
+    gradients = torch.autograd.grad(loss, parameters)
+    with torch.no_grad():
+        for parameter, gradient in zip(parameters, gradients, strict=True):
+            parameter.sub_(gradient, alpha=rate)
+
+
+def train_jointly(
+    autoencoder: Autoencoder, clustering: ClusteringLayer, x: Tensor, seed: int, schedule: Schedule
+) -> Tensor:
+    """Move the weights and the centroids, and return the final latents."""
+    parameters: list[Tensor] = [*autoencoder.parameters(), clustering.centroids]
+
+    def step(indices: Tensor) -> None:
+        descend(joint_loss(autoencoder, clustering, x[indices]), parameters, schedule.rate)
+
+    return _until_settled(step, lambda: latents(autoencoder, x), clustering, seed, schedule)
+
+
+def train_centroids(clustering: ClusteringLayer, z: Tensor, seed: int, schedule: Schedule) -> None:
+    """Disjoint training, for the ablation: the same loop, with the pretrained latents fixed."""
+
+    def step(indices: Tensor) -> None:
+        descend(clustering_loss(clustering(z[indices])), [clustering.centroids], schedule.rate)
+
+    _until_settled(step, lambda: z, clustering, seed, schedule)
+
+
+def _until_settled(
+    step: Callable[[Tensor], None],
+    encode: Callable[[], Tensor],
+    clustering: ClusteringLayer,
+    seed: int,
+    schedule: Schedule,
+) -> Tensor:
+    generator = torch.Generator().manual_seed(seed + 1)  # not pretraining's order again
+    z = encode()
+    labels = clustering.fill_empty(z)
+    for epoch in epochs(schedule.max_epochs, "clustering"):
+        for indices in shuffled_batches(z, generator):
+            step(indices)
+        z = encode()
+        if not clustering.distances(z).isfinite().all():
+            raise DTCError(f"training diverged in epoch {epoch + 1} at rate {schedule.rate}")
+        previous, labels = labels, clustering.fill_empty(z)
+        if (labels != previous).double().mean() < schedule.tolerance:
+            break
+    return z
