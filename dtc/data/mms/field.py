@@ -11,17 +11,15 @@ from scipy.interpolate import make_interp_spline
 from scipy.ndimage import convolve1d
 
 from dtc.data.mms.cdf import Samples, distance_to, read_samples
+from dtc.data.mms.grid import RATE, STEP, next_step
 from dtc.data.mms.names import newest, parse_name
 from dtc.data.mms.normal import EARTH_RADIUS_KM, to_lmn
-from dtc.data.mms.times import MINUTE, SECOND, TT_MINUS_TAI
+from dtc.data.mms.times import MINUTE, SECOND
 from dtc.errors import InputError
 
-RATE = 16
-STEP = SECOND // RATE
-BURST_FACTOR = 8  # burst data come at 128 Hz
+BURST_FACTOR = 128 // RATE  # burst data come at 128 Hz
 # A longer wait between samples is a gap. The slowest mode, 8 Hz, waits two steps.
 MAX_WAIT = 3 * STEP - STEP // 10
-_PHASE = TT_MINUS_TAI % STEP  # puts a step on every whole second of UTC
 _MARGIN = 5 * SECOND  # read past an interval, so that its edges are filtered like its middle
 _BLOCK = 2**16
 
@@ -61,11 +59,6 @@ def read_field(
         field[block] = to_lmn(field[block], position[block])
     simulated = any(file.simulated for file in files)
     return [Segment(time[run], field[run], position[run], simulated) for run in _runs(time, STEP)]
-
-
-def next_step(tt2000: int) -> int:
-    """The first time of the 16 Hz grid at or after `tt2000`."""
-    return int(tt2000) + (_PHASE - int(tt2000)) % STEP
 
 
 def _read_files(paths: list[Path], start: int, end: int) -> list[Samples]:

@@ -1,0 +1,1 @@
+"""The UCR Time Series Classification Archive."""
