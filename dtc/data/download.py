@@ -4,10 +4,10 @@ import io
 import logging
 import shutil
 import tempfile
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from time import sleep
 from typing import IO, TypeVar
 from urllib.parse import urlsplit
 
@@ -135,7 +135,7 @@ class Client:
             if failures > self.sources.retries:
                 raise DownloadError(f"{setback} ({host})")
             _log.info("%s: %s; trying again in %.3g s", host, setback, wait)
-            time.sleep(wait)
+            sleep(wait)
 
     def _receive(self, url: str, body: IO[bytes], limit: int, label: str = "") -> None:
         host = urlsplit(url).netloc

@@ -14,7 +14,8 @@ def run(
     events: Path, window: dict, mirror: str | None, cache: str, sources: dict, folder: Path
 ) -> None:
     archive = Archive(mirror, Path(cache).expanduser(), Sources(**sources))
-    files, missing = {}, []
+    files: dict[str, Path] = {}
+    missing = []
     for event in read_events(events):
         span = window_span(event.centre, window["length"])
         found = archive.files(Query(event.probe, "srvy", *span))

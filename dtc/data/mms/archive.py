@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property, partial
@@ -12,7 +13,7 @@ from urllib.parse import urlencode
 from dtc.data.download import Client, DownloadError, NotFound, Sources, first_source, is_cached
 from dtc.data.folders import mirror_folder
 from dtc.data.mms.cdf import open_cdf
-from dtc.data.mms.names import PROBES, SPANS, FileName, find_cdfs, newest, parse_name
+from dtc.data.mms.names import LONGEST_BURST, MODES, PROBES, FileName, find_cdfs, newest, parse_name
 from dtc.data.mms.times import format_utc, to_datetime
 from dtc.errors import InputError
 
@@ -30,7 +31,7 @@ class Query:
     def __post_init__(self) -> None:
         if self.probe not in PROBES:
             raise InputError(f"the probe must be one of {', '.join(PROBES)}, not {self.probe!r}")
-        if self.mode not in SPANS:
+        if self.mode not in MODES:
             raise InputError(f"the mode must be srvy or brst, not {self.mode!r}")
         if self.end <= self.start:
             raise InputError(f"the end must come after the start: {self}")
@@ -45,7 +46,7 @@ class Query:
 
     def days(self) -> list[str]:
         """Each UTC day on which a wanted file may start, and then the day after the last."""
-        lead = SPANS["brst"] if self.mode == "brst" and not self.exact else 0
+        lead = LONGEST_BURST if self.mode == "brst" and not self.exact else 0
         first, last = to_datetime(self.start - lead).date(), to_datetime(self.end - 1).date()
         return [str(first + timedelta(days)) for days in range((last - first).days + 2)]
 
@@ -66,6 +67,7 @@ class Archive:
         self.mirror = mirror
         self._cache = cache / "mms"
         self._client = Client(sources)
+        self._failing: set[str] = set()
         self._answers: dict[object, dict[str, Path]] = {}
 
     @cached_property
@@ -94,16 +96,21 @@ class Archive:
         listed: dict[str, int] = {}
 
         def attempt(source: str, listing: Callable[[Query], _Listing]) -> dict[str, Path]:
+            self._failing.add(source)
             offers = listing(query)
             wanted = _select(query, offers)
             listed[source] = len(wanted)
             if not wanted:
+                self._failing.remove(source)
                 raise NotFound("it lists no such file")
             if len(wanted) < max(listed.values()):
                 raise NotFound(f"it lists only {len(wanted)} of {max(listed.values())} files")
-            return {path.name: self._download(path.name, offers[path]) for path in wanted}
+            files = {path.name: self._download(path.name, offers[path]) for path in wanted}
+            self._failing.remove(source)
+            return files
 
         servers = [("SDC", sources.sdc, self._list_sdc), ("SPDF", sources.spdf, self._list_spdf)]
+        servers.sort(key=lambda server: server[0] in self._failing)  # sit out its retries only once
         attempts = {name: partial(attempt, name, listing) for name, url, listing in servers if url}
         try:
             return first_source(str(query), attempts)
@@ -132,12 +139,19 @@ class Archive:
         }
 
     def _list_spdf(self, query: Query) -> _Listing:
-        base, offers = self._client.sources.spdf.rstrip("/"), {}
-        for month in sorted({day[:7].replace("-", "/") for day in query.days()[:-1]}):
-            folder = f"{base}/{query.probe}/fgm/{query.mode}/l2/{month}/"
-            for name in self._client.ask(folder, _parse_index):
-                offers[Path(name)] = _Offer(folder + name)
-        return offers
+        base = f"{self._client.sources.spdf.rstrip('/')}/{query.probe}/fgm/{query.mode}/l2"
+        months = sorted({day[:7].replace("-", "/") for day in query.days()[:-1]})
+        indexes = {}
+        for month in months:
+            with suppress(NotFound):  # a month with no data has no folder
+                indexes[month] = self._client.ask(f"{base}/{month}/", _parse_index)
+        if not indexes:
+            raise NotFound(f"it has no folder for {months[-1]}")
+        return {
+            Path(name): _Offer(f"{base}/{month}/{name}")
+            for month, names in indexes.items()
+            for name in names
+        }
 
 
 def _select(query: Query, paths: Iterable[Path]) -> list[Path]:

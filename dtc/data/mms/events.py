@@ -22,6 +22,8 @@ _HEADINGS = {
     "label": ("label", "class"),
 }
 _FILLER = re.compile(r"(?<!date)time(?!stamp)|utc?$|^utc|^event(?=.)")
+_NO_VALUE = re.compile(r"nan?|n/a|null|[-?]|#n/a|#[\w/]+[!?]", re.IGNORECASE)
+_UNIT = re.compile(r"[(\[].*[)\]]|utc?|-|", re.IGNORECASE)
 _SECONDS = re.compile(r":\d\d:\d\d|\d[-_Tt ]\d\d?[-.]\d\d[-.]\d\d|\d{8}[_Tt ]?\d{6}")
 
 
@@ -50,13 +52,19 @@ def _rows(table: dict[int, list[str]]) -> dict[int, dict[str, str]]:
     if not columns.keys() & {"centre", "date", "start"}:
         raise InputError("no column of times: the header must name centre_utc, or start and end")
     rows = {
-        number: {role: row[column] for role, column in columns.items()}
+        number: {role: "" if _NO_VALUE.fullmatch(row[i]) else row[i] for role, i in columns.items()}
         for number, row in table.items()
-        if number > header and row != table[header] and not row[0].startswith("#")
+        if number > header and row != table[header] and not _is_remark(row)
     }
     if not 0 < len(rows) <= MAX_EVENTS:
         raise InputError(f"it lists {len(rows):,} events; 1 to {MAX_EVENTS:,} are allowed")
     return rows
+
+
+def _is_remark(row: list[str]) -> bool:
+    """A comment, or a row of units. A spreadsheet's #N/A is neither."""
+    comment = row[0].startswith("#") and not _NO_VALUE.fullmatch(row[0])
+    return comment or all(map(_UNIT.fullmatch, row))
 
 
 def _columns(header: list[str]) -> dict[str, int]:
@@ -75,14 +83,14 @@ def _columns(header: list[str]) -> dict[str, int]:
 def _events(rows: dict[int, dict[str, str]]) -> list[Event]:
     times = {number: _times(row) for number, row in rows.items()}
     dayfirst = _day_comes_first([text for texts in times.values() for text in texts])
-    labelled = any(row.get("label") for row in rows.values())
+    filled = {role for row in rows.values() for role, cell in row.items() if cell}
     events: dict[tuple[str, int], Event] = {}
     for number, row in rows.items():
         try:
             event = Event(
-                _probe(row.get("probe", "mms1")),
+                _probe(row["probe"]) if "probe" in filled else "mms1",
                 _centre(times[number], dayfirst),
-                _label(row["label"]) if labelled else None,
+                _label(row["label"]) if "label" in filled else None,
             )
             if events.setdefault((event.probe, event.centre), event) is not event:
                 raise InputError(f"{event} is listed twice")

@@ -4,19 +4,20 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import cached_property
 from pathlib import Path
 
-from dtc.data.mms.times import DAY, MINUTE, from_datetime, to_datetime
+from dtc.data.mms.times import MINUTE, from_datetime, to_datetime
 
 PROBES = ("mms1", "mms2", "mms3", "mms4")
-# The longest that a file is taken to last. Names give only the start.
-SPANS = {"srvy": DAY, "brst": 30 * MINUTE}
+MODES = ("srvy", "brst")
+LONGEST_BURST = 30 * MINUTE  # an assumption: a name gives only the start
 
 _NAME = re.compile(
     r"(mms[1-4])_fgm_(srvy|brst)_l2_(\d{8}|\d{14})_v(\d+)\.(\d+)\.(\d+)\.cdf", re.IGNORECASE
 )
-_OTHER_PRODUCT = re.compile(r"mms\d_(?!fgm_(srvy|brst)_l2_)[a-z-]+_\w+_v\d", re.IGNORECASE)
+_OTHER_PRODUCT = re.compile(r"mms\d_(?!fgm_(srvy|brst)_l2_)[\w-]+_v\d", re.IGNORECASE)
 
 
 @dataclass(frozen=True, order=True)
@@ -34,9 +35,13 @@ class FileName:
 
     def may_cover(self, start: int, end: int) -> bool:
         """Whether the file can hold a sample from `start` up to, but not including, `end`."""
-        if self.mode == "srvy":  # by the calendar, since a day may have a leap second
-            return self.start < end and to_datetime(start).date() <= to_datetime(self.start).date()
-        return start - SPANS[self.mode] < self.start < end
+        return self.start < end and start < self._latest_end
+
+    @cached_property
+    def _latest_end(self) -> int:
+        if self.mode == "brst":
+            return self.start + LONGEST_BURST
+        return from_datetime(to_datetime(self.start) + timedelta(days=1))  # with any leap second
 
 
 def parse_name(path: str | Path) -> FileName | None:
