@@ -1,0 +1,1 @@
+"""The recipe for short events at unknown times."""

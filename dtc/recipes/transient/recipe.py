@@ -1,0 +1,203 @@
+"""Cluster windows by their evidence for a short event, wherever in the window it lies.
+
+A fixed bank of templates gives each window a contrast (how clearly its best pulse stands out of its
+own background) and a size (how large its sharpest swing is beside the other windows'). From the
+unlabelled windows it learns the background's colour, the pulses' shape, the share of windows that
+hold one, and how much size counts. docs/mms.md measures what each of these adds.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import interpolate
+
+from dtc.data.series import slices
+from dtc.model.clustering import ClusteringLayer
+from dtc.recipes.base import Model, Options, apply, as_tensor
+from dtc.recipes.transient.bank import TINY, Fits, clarity, fit_templates, widths_between
+from dtc.recipes.transient.mixture import count_events, size_weight
+
+WIDEST = 1 / 9  # of the window, so that the widest template just fits in it
+SAMPLE_SERIES = 1000  # for the colour and the shape
+SAMPLE_VALUES = 2**21
+CACHE_VALUES = 2**15  # on a CPU, the fits of this many values stay in its cache
+# Any red background is full of bumps, so they must be this much clearer than bipolar pulses.
+BUMP_MARGIN = 3.0
+# Latents run from 0 to this, so that eq. 1 gives assignments from 0.05 to 0.95.
+SPAN = 18.0
+
+
+class RecipeModel(Model):
+    """The first latent rises with the evidence. Beyond two clusters, polarity and width follow."""
+
+    colour: Tensor  # the usual amplitude of each width, in deviations of the window
+    usual_size: Tensor
+    clear_contrast: Tensor
+    size_weight: Tensor
+    threshold: Tensor
+    spread: Tensor
+
+    def __init__(self, channels: int, length: int, n_clusters: int, shape: str) -> None:
+        super().__init__()
+        self.config = {
+            "channels": channels,
+            "length": length,
+            "n_clusters": n_clusters,
+            "shape": shape,
+        }
+        self.widths = widths_between(1, WIDEST * length)
+        self.register_buffer("colour", torch.ones(channels, len(self.widths)))
+        self.register_buffer("usual_size", torch.zeros(channels))
+        for name in ("clear_contrast", "size_weight", "threshold", "spread"):
+            self.register_buffer(name, torch.ones(()))
+        self.clustering = ClusteringLayer(n_clusters, 1 if n_clusters <= 2 else 3)
+        self.double()
+
+    def encode(self, x: Tensor) -> Tensor:
+        return self.latents(self.measure(x))
+
+    def heatmap(self, x: Tensor) -> Tensor:
+        """The contrast along time, scaled so that its peak is the window's evidence, 0 to 1."""
+        traces = torch.cat([self._trace(part) for part in _parts(x)]).sqrt()
+        peaks = traces.amax(dim=1, keepdim=True).clamp_min(TINY)
+        return (traces / peaks * self.encode(x)[:, :1] / SPAN).float()
+
+    def measure(self, x: Tensor) -> Tensor:
+        """(b, channels, 4): contrast, log size, polarity and log width."""
+        return torch.cat([self._measure(part) for part in _parts(x)])
+
+    def features(self, measures: Tensor) -> tuple[Tensor, Tensor]:
+        """Contrast and size, (b,) each, on scales that can be added. Any channel may supply them."""
+        contrast = measures[..., 0].amax(dim=1) / self.clear_contrast
+        size = (measures[..., 1] - self.usual_size).amax(dim=1).clamp(-10, 10)
+        return contrast**0.75 / 0.75, torch.asinh(2 * size) / 2
+
+    def evidence(self, measures: Tensor) -> Tensor:
+        contrast, size = self.features(measures)
+        return contrast + self.size_weight * size
+
+    def latents(self, measures: Tensor) -> Tensor:
+        # Bounded, since past a centroid eq. 1 would fall again; never saturated, so no ties.
+        excess = (self.evidence(measures) - self.threshold) / self.spread
+        event = (1 + excess / (1 + excess.square()).sqrt())[:, None] / 2
+        if self.config["n_clusters"] <= 2:
+            return SPAN * event
+        best = measures[torch.arange(len(measures)), measures[..., 0].argmax(dim=1)]
+        return SPAN * event * torch.cat([torch.ones_like(event), best[:, 2:] / 3], dim=1)
+
+    def fits(self, x: Tensor) -> Iterator[Fits]:
+        """The bank's fits to every channel of every window, each at unit deviation."""
+        return fit_templates(_standardise(x)[0].flatten(0, 1), self.config["shape"], self.widths)
+
+    def _contrasts(self, x: Tensor) -> Iterator[tuple[Fits, Tensor, Tensor]]:
+        """Each block size's fits, their clarity, and the weight that makes that a contrast."""
+        done = 0
+        for fits in self.fits(x):
+            colour = self.colour[:, done : done + len(fits.width)].repeat(len(x), 1)
+            done += len(fits.width)
+            # Narrow templates have more places in which to fit by chance.
+            weight = (fits.width.T / x.shape[2]) ** 0.4 / colour.sqrt()
+            yield fits, clarity(fits, x.shape[2]), weight
+
+    def _measure(self, x: Tensor) -> Tensor:
+        contrasts, swings, signs = [], [], []
+        for fits, clear, weight in self._contrasts(x):
+            peak, place = clear.max(dim=2, keepdim=True)
+            contrasts.append(peak[..., 0] * weight)
+            signs.append(fits.amplitude.gather(2, place)[..., 0].sign())
+            # Magnetic turbulence, like Kolmogorov's, grows with the cube root of the scale.
+            swings.append(fits.amplitude.abs().amax(dim=2) / fits.width.T ** (1 / 3))
+        contrast, best = torch.cat(contrasts, dim=1).max(dim=1)
+        swing = torch.cat(swings, dim=1).amax(dim=1)
+        size = swing.log() + 0.6 * _standardise(x)[1].flatten().log()
+        polarity = torch.cat(signs, dim=1).gather(1, best[:, None])[:, 0]
+        width = x.new_tensor(self.widths)[best].div(self.widths[-1]).log() / 2
+        return torch.stack([contrast, size, polarity, width], dim=1).view(*x.shape[:2], 4)
+
+    def _trace(self, x: Tensor) -> Tensor:
+        trace = torch.zeros_like(x)
+        for fits, clear, weight in self._contrasts(x):
+            coarse = (clear * weight[..., None].to(clear)).amax(dim=1).view(*x.shape[:2], -1)
+            fine = interpolate(coarse, scale_factor=fits.block, mode="linear")
+            trace = trace.maximum(fine[..., : x.shape[2]])
+        return trace.amax(dim=1)
+
+
+@torch.no_grad()
+def fit(series: np.ndarray, options: Options) -> RecipeModel:
+    rng = np.random.default_rng(options.seed)
+    count = max(8, min(SAMPLE_SERIES, SAMPLE_VALUES // series[0].size))
+    sample = as_tensor(series[np.sort(rng.permutation(len(series))[:count])], options.device)
+    model, measures = _choose_shape(sample, options.n_clusters)
+    if len(sample) < len(series):
+        measures = apply(model.measure, series, options.device)
+    _calibrate(model, measures)
+    latents = model.latents(measures)
+    model.clustering.centroids.copy_(_centroids(latents, options))
+    model.clustering.fill_empty(latents)
+    vars(model)["training_latents"] = latents
+    return model
+
+
+def _choose_shape(sample: Tensor, n_clusters: int) -> tuple[RecipeModel, Tensor]:
+    """The model whose templates best fit the clearest windows, and its measures of the sample."""
+    candidates = []
+    for shape, margin in (("bipolar", 1.0), ("bump", BUMP_MARGIN)):
+        model = RecipeModel(sample.shape[1], sample.shape[2], n_clusters, shape).to(sample.device)
+        model.colour.copy_(_colour(model, sample))
+        measures = model.measure(sample)
+        clearest = measures[..., 0].amax(dim=1).topk(max(1, len(sample) // 10)).values
+        candidates.append((float(clearest.log().mean().exp()) / margin, model, measures))
+    return max(candidates, key=lambda candidate: candidate[0])[1:]
+
+
+def _colour(model: RecipeModel, sample: Tensor) -> Tensor:
+    """(channels, widths). Medians over time and then over windows leave the events out."""
+    levels = [
+        torch.cat([fits.amplitude.abs().median(dim=2).values for fits in model.fits(part)], dim=1)
+        for part in _parts(sample)
+    ]
+    return torch.cat(levels).view(*sample.shape[:2], -1).median(dim=0).values.clamp_min(1e-3)
+
+
+def _calibrate(model: RecipeModel, measures: Tensor) -> None:
+    """Learn the scales of contrast and size, their weights, and where events begin."""
+    sizes = measures[..., 1].nan_to_num(neginf=torch.nan)  # a flat window has no size
+    model.usual_size.copy_(sizes.nanmedian(dim=0).values.nan_to_num())
+    raw = measures[..., 0].amax(dim=1).cpu().numpy()
+    model.clear_contrast.fill_(np.quantile(raw, 0.9) or 1)
+    contrast, size = (feature.cpu().numpy() for feature in model.features(measures))
+    events = count_events(raw)
+    model.size_weight.fill_(size_weight(contrast, size, events))
+    evidence = np.sort(model.evidence(measures).cpu().numpy())
+    weakest = evidence[-events]
+    below = evidence[evidence < weakest]
+    model.threshold.fill_((weakest + below[-1]) / 2 if len(below) else weakest + 1e-9)
+    model.spread.fill_(max(np.median(np.abs(evidence - model.threshold.item())) / 2, 0.05))
+
+
+def _centroids(latents: Tensor, options: Options) -> Tensor:
+    if options.n_clusters <= 2:
+        return latents.new_tensor([[0.0], [SPAN]])[: options.n_clusters]
+    from sklearn.cluster import KMeans
+
+    points = latents.cpu().numpy()
+    distinct = min(options.n_clusters, len(np.unique(points, axis=0)))
+    centres = KMeans(distinct, n_init=4, random_state=options.seed).fit(points).cluster_centers_
+    ordered = centres[np.argsort(centres[:, 0])]
+    return latents.new_tensor(np.resize(ordered, (options.n_clusters, points.shape[1])))
+
+
+def _parts(x: Tensor) -> list[Tensor]:
+    return [x[part] for part in slices(len(x), x[0].numel(), CACHE_VALUES)] if x.is_cpu else [x]
+
+
+def _standardise(x: Tensor) -> tuple[Tensor, Tensor]:
+    """Windows at zero mean and unit deviation, and their deviations; a flat one becomes zeros."""
+    x = x - x[..., :1]  # exact for a constant, which its mean is not
+    reach = x.abs().amax(dim=2, keepdim=True)
+    x = x / reach.where(reach > 0, 1)  # so that squares neither overflow nor vanish
+    deviation = x.std(dim=2, correction=0, keepdim=True)
+    return (x - x.mean(dim=2, keepdim=True)) / deviation.clamp_min(TINY), deviation * reach
