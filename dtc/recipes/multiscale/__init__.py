@@ -1,0 +1,1 @@
+"""The default recipe: several views of the series propose clusters, and their graphs choose."""
