@@ -1,5 +1,6 @@
 """The options that settle how a file is read. Cheap to import: `dtc --help` lists them."""
 
+import codecs
 from dataclasses import dataclass
 
 from dtc.errors import InputError
@@ -31,3 +32,15 @@ class Layout:
             raise InputError(f"the decimal mark is '.' or ',', not {self.decimal!r}")
         if self.header not in (None, True, False):
             raise InputError(f"header is true or false, not {self.header!r}")
+        try:
+            codecs.lookup(self.encoding)
+        except LookupError as error:
+            raise InputError(f"unknown encoding {self.encoding!r}") from error
+
+    def column(self, role: str) -> Column | None:
+        """The column given for "id", "label", "time" or "channel"; None also for "none"."""
+        return None if self.refuses(role) else getattr(self, f"{role}_column")
+
+    def refuses(self, role: str) -> bool:
+        said = getattr(self, f"{role}_column")
+        return isinstance(said, str) and said.lower() == "none"

@@ -13,7 +13,9 @@ from dtc.errors import InputError
 SEPARATORS = "\t;|,"  # a tie goes to the earlier: commas also turn up in numbers and in prose
 BLANKS = " "  # as a separator, any run of white space
 NUMBER = re.compile(r"[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf(inity)?)", re.IGNORECASE)
+MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL", "None")
 MAX_SMALL_BYTES = 50_000_000
+_MISSING_IN_ANY_CASE = frozenset(marker.lower() for marker in MISSING)
 
 Rows = dict[int, list[str]]  # stripped cells by row number, counted from 1 as in a spreadsheet
 
@@ -81,3 +83,7 @@ def find_separator(lines: list[str]) -> str:
 
 def is_number(cell: str) -> bool:
     return NUMBER.fullmatch(cell) is not None
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in _MISSING_IN_ANY_CASE

@@ -1,0 +1,135 @@
+"""CSV, TSV and their kin, as a `Table`."""
+
+import re
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from dtc.data.tables.header import find_decimal, find_header
+from dtc.data.tables.layout import Layout
+from dtc.data.tables.names import hint
+from dtc.data.tables.table import MAX_CELLS, Table, check_size
+from dtc.data.tables.text import BLANKS, MISSING, find_separator, is_number, split
+from dtc.errors import InputError
+
+MAX_BYTES = 20 * MAX_CELLS
+HEAD_LINES, HEAD_CHARACTERS = 300, 1_000_000
+CHUNK_CELLS = 2**22
+
+
+def read_delimited(path: Path, layout: Layout) -> Table:
+    with path.open(encoding=layout.encoding) as file:
+        head = [*file.readlines(HEAD_CHARACTERS), *islice(file, 8)][:HEAD_LINES]
+    if any("\0" in line for line in head):
+        raise UnicodeError
+    separator = find_separator(head)
+    check_size(1, max((_count_cells(line, separator) for line in head), default=0))
+    rows = split(head, separator)
+    if not rows:
+        raise InputError("the file is empty")
+    names, start = find_header(rows, layout.header)
+    body = {number: cells for number, cells in rows.items() if number >= start}
+    if not body:
+        raise InputError("the file has a header and no rows of data")
+
+    decimal = layout.decimal or find_decimal(body, separator)
+    first = min(next(j for j, cell in enumerate(cells) if cell) for cells in body.values())
+    frame = parse(path, layout, names, start, separator, first, decimal=decimal)
+    table = Table(frame, names, decimal)
+    if titles := len(rows) - len(body) - bool(names):
+        table.notes.append(f"skipped {titles} line{'s' * (titles > 1)} above the table")
+    if 2 * sum(map(is_number, names)) > len(names):
+        table.notes.append(f"row {start - 1} is a header")
+    _drop_total(table, first)
+    return table
+
+
+def parse(
+    path: Path,
+    layout: Layout,
+    names: list[str],
+    start: int,
+    separator: str,
+    first: int = 0,
+    **dialect: str,
+) -> pd.DataFrame:
+    """The rows from number `start` on, less blank ones. `first` is the first column in use."""
+    width = _measure(path, layout.encoding, start, separator, len(names))
+    as_typed = {first} | _possible_ids(names, layout, width)
+    chunks = pd.read_csv(
+        path,
+        sep=r"\s+" if separator == BLANKS else separator,
+        encoding=layout.encoding,
+        compression=None,
+        skiprows=start - 1,
+        names=range(width),
+        index_col=False,
+        dtype=dict.fromkeys(as_typed, object),
+        keep_default_na=False,
+        na_values={column: MISSING for column in range(width) if column not in as_typed},
+        skipinitialspace=True,
+        skip_blank_lines=False,  # so that the index counts the rows of the file
+        low_memory=False,
+        chunksize=max(1000, CHUNK_CELLS // width),
+        **dialect,
+    )
+    with chunks:
+        frame = pd.concat([_without_blank_rows(chunk, first) for chunk in chunks])
+    frame.index += start
+    if frame.empty:
+        raise InputError("the file has no rows of data")
+    return frame
+
+
+def _measure(path: Path, encoding: str, start: int, separator: str, width: int) -> int:
+    """The most cells that a row can have. Refuses a file that is too large, before it is held."""
+    with path.open(encoding=encoding) as file:
+        rows = 0
+        while lines := file.readlines(HEAD_CHARACTERS):
+            rows += len(lines)
+            width = max(width, *(_count_cells(line, separator) for line in lines))
+            check_size(rows - start + 1, width)
+    return width
+
+
+def _count_cells(line: str, separator: str) -> int:
+    return len(line.split()) if separator == BLANKS else line.count(separator) + 1
+
+
+def _possible_ids(names: list[str], layout: Layout, width: int) -> set[int]:
+    """Columns to keep as text, so that 007 stays 007 and NA can be Namibia."""
+    said = {str(column).lower() for column in (layout.id_column, layout.label_column) if column}
+    numbered = {int(column) - 1 for column in said if column.isdecimal()} & set(range(width))
+    return numbered | {
+        column
+        for column, name in enumerate(names)
+        if name.lower() in said or (hint(name).role == "id" or hint(name) == ("label", True))
+    }
+
+
+def _without_blank_rows(chunk: pd.DataFrame, first: int) -> pd.DataFrame:
+    """Drop rows with no cells, and those that hold only a comment or a Markdown fence."""
+    marks = ("#", "```")
+    starts = [
+        cell
+        for cell in chunk[first].unique()
+        if cell.strip()[:3].startswith(marks) or not cell.strip()
+    ]
+    suspects = chunk[chunk[first].isin(starts)].drop(columns=first) if starts else None
+    if suspects is None:
+        return chunk
+    cells = suspects.to_numpy(object)
+    return chunk.drop(index=suspects.index[(pd.isna(cells) | (cells == "")).all(axis=1)])
+
+
+def _drop_total(table: Table, first: int) -> None:
+    """Drop a last row that calls itself a total, if its numbers are the sums of the others."""
+    if not re.fullmatch(r"(grand )?(totals?|sum):?", table.frame[first].iloc[-1].strip().lower()):
+        return
+    numbers = table.frame.select_dtypes("number").to_numpy(float)
+    sums = np.isclose(np.nansum(numbers[:-1], axis=0), numbers[-1], rtol=1e-3, atol=0.01)
+    if 2 * sums.sum() >= np.isfinite(numbers[-1]).sum() > 0:
+        table.notes.append(f"skipped the totals in row {table.frame.index[-1]}")
+        table.frame = table.frame.iloc[:-1]

@@ -1,0 +1,82 @@
+"""What the name of a column suggests about it, in any letter case."""
+
+import re
+from typing import NamedTuple
+
+_THING = (
+    "series|ts|unique|item|sample|case|instance|subject|patient|participant|sensor|station|device"
+    "|meter|store|user|customer|unit|trial|run|record|entity|ticker|symbol|site|stock|product"
+)
+_MONTH = (
+    "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|t|o?t?e?m?ber)?"
+)
+_WEEKDAY = "(mon|tue|wed|thu|fri|sat|sun)(s|nes|rs|ur)?(day)?"
+# Coarse to fine: the order in which several time columns sort the rows.
+CALENDAR = ("year", "quarter", "month", "week", "date", "day", "hour", "time", "minute", "second")
+
+# Role, whether the name settles it whatever the column holds, pattern. The first match wins.
+_HINTS = (
+    ("index", True, r"|unnamed(_\d+)+|(index_)?level_0"),
+    (None, False, r".*\d.*"),
+    ("label", True, r"(.*_)?labels?|(true_)?class(es)?(_?(id|name|label|val))?|(ground_?)?truth"),
+    ("label", False, r"y|y_true|target|(category|group|cluster|type)(_?(id|name))?"),
+    ("time", True, r"date|ds|date_?time|time(_?(stamp|step|point|id|idx|index))?(_(m?s|sec|utc))?"),
+    ("time", False, rf"t|t_m?s|step|tick|frame|cycle|epoch|period|({'|'.join(CALENDAR)})s?"),
+    ("time", False, r".*_(time|date|timestamp)|(time|date|timestamp)_.*"),
+    ("channel", False, r"(channel|variable|dim|dimension|feature|metric)(_?(id|name))?"),
+    ("id", True, rf"(.*_)?(id|ids|uid|uuid)|id_.*|({_THING})_?(id|name|no|number|key|code)"),
+    ("id", False, rf"{_THING}|name|key|code"),
+    ("index", False, r"index|idx|row|no|nr"),
+)
+
+DATE = re.compile(
+    r"\d{4}[-/]\d\d?([-/]\d\d?)?([T ].*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}([T ,].*)?|\d{4}\.\d\d\.\d\d.*"
+    rf"|(\d+ days? )?\d+:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?|(\d\d?[-. ]+)?{_MONTH}[-., ]+\d[\d,: ]*"
+    r"|\d{4}[- ]?[QWM]\d\d?",
+    re.IGNORECASE,
+)
+
+
+class Hint(NamedTuple):
+    role: str | None
+    certain: bool
+
+
+def plain(name: str) -> str:
+    """Lower-case words joined by "_", without a unit in brackets."""
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=.)[(\[].*", "", name.lower())))
+
+
+def hint(name: str) -> Hint:
+    key = plain(name)
+    for role, certain, pattern in _HINTS:
+        if re.fullmatch(pattern, key):
+            return Hint(role, certain)
+    return Hint(None, False)
+
+
+def stem(name: str) -> str | None:
+    """What the names of a numbered run share: "bn" for "bn_07", "" for "7" or a date."""
+    if DATE.fullmatch(name):
+        return ""
+    key, numbers = re.subn(
+        rf"\d+(e_?\d+)?|(?<![a-z])({_MONTH}|{_WEEKDAY})(?![a-z])", "", plain(name)
+    )
+    return key.replace("_", "") if numbers else None
+
+
+def names_a_moment(name: str) -> bool:
+    """Such as "2020-01", "13:30", "March" or "hour_7"; a bare number could be anything."""
+    if stem(name) == "":
+        return not re.fullmatch(r"[-+.,\de]+", name.lower())
+    return stem(name) in {*CALENDAR, "h", "hr", "min", "step", "timestep", "wk"}
+
+
+def names_a_series(name: str) -> bool:
+    """Such as "Paris" or "sensor_7"."""
+    return stem(name) is None or bool(re.fullmatch(_THING.replace("|sample", ""), stem(name) or ""))
+
+
+def is_placeholder(name: str) -> bool:
+    """A name that a program made up for a column that had none."""
+    return bool(re.fullmatch(r"(v|x|c|col|column|var|att)?_?\d{1,3}", plain(name)))
