@@ -44,9 +44,8 @@ def widths_between(narrowest: float, widest: float) -> list[float]:
 
 
 def fit_templates(x: Tensor, shape: str, widths: list[float]) -> Iterator[Fits]:
-    """Fit `shape` to centred float64 rows (rows, length), from the narrowest width to the widest."""
-    # A GPU would round float32 convolutions to about three digits.
-    x, size = (x.float() if x.is_cpu else x)[:, None], 1
+    """Fit `shape` to x (rows, length), from the narrowest width to the widest."""
+    x, size = x[:, None], 1
     for block, group in groupby(widths, _block_size):
         while size < block:
             x, size = avg_pool1d(x, 2, ceil_mode=True), 2 * size

@@ -1,4 +1,4 @@
-"""What the unlabelled windows say about their events: how many there are, and whether size tells."""
+"""What unlabelled windows say about their events: how many there are, and whether size tells."""
 
 import numpy as np
 from scipy.special import expit

@@ -69,7 +69,7 @@ class RecipeModel(Model):
         return torch.cat([self._measure(part) for part in _parts(x)])
 
     def features(self, measures: Tensor) -> tuple[Tensor, Tensor]:
-        """Contrast and size, (b,) each, on scales that can be added. Any channel may supply them."""
+        """Contrast and size, (b,) each, on scales that can be added; the best channel's."""
         contrast = measures[..., 0].amax(dim=1) / self.clear_contrast
         size = (measures[..., 1] - self.usual_size).amax(dim=1).clamp(-10, 10)
         return contrast**0.75 / 0.75, torch.asinh(2 * size) / 2
@@ -89,7 +89,9 @@ class RecipeModel(Model):
 
     def fits(self, x: Tensor) -> Iterator[Fits]:
         """The bank's fits to every channel of every window, each at unit deviation."""
-        return fit_templates(_standardise(x)[0].flatten(0, 1), self.config["shape"], self.widths)
+        rows = _standardise(x)[0].flatten(0, 1)
+        # A GPU would round float32 convolutions to about three digits.
+        return fit_templates(rows.float() if x.is_cpu else rows, self.config["shape"], self.widths)
 
     def _contrasts(self, x: Tensor) -> Iterator[tuple[Fits, Tensor, Tensor]]:
         """Each block size's fits, their clarity, and the weight that makes that a contrast."""
