@@ -32,7 +32,7 @@ def read_set(name: str, folder: Path) -> Dataset:
     return Dataset(
         values,
         np.array(ids),
-        np.array([_class_name(label) for _, labels in splits for label in labels]),
+        np.concatenate([labels for _, labels in splits]),
         title=name,
         description=f"UCR archive: {len(train)} training and {len(test)} test series, merged",
     )
@@ -41,14 +41,6 @@ def read_set(name: str, folder: Path) -> Dataset:
 def _read_split(path: Path) -> tuple[np.ndarray, np.ndarray]:
     describes_itself = path.suffix.lower() in (".ts", ".arff")
     split = read_table(path, Layout() if describes_itself else Layout(label_column=1, header=False))
-    if split.labels is None:
-        raise InputError(f"{path} has no class labels")
+    if split.labels is None or "" in split.labels:
+        raise InputError(f"{path} does not give every series a class label")
     return split.values, split.labels
-
-
-def _class_name(label: str) -> str:
-    """1 and 1.0000000e+00 are one class."""
-    try:
-        return f"{float(label) + 0.0:.15g}"
-    except ValueError:
-        return label
