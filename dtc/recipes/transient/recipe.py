@@ -20,11 +20,13 @@ from dtc.recipes.transient.bank import TINY, Fits, clarity, fit_templates, width
 from dtc.recipes.transient.mixture import count_events, size_weight
 
 WIDEST = 1 / 9  # of the window, so that the widest template just fits in it
-SAMPLE_SERIES = 1000  # for the colour and the shape
-SAMPLE_VALUES = 2**21
+SAMPLE_SERIES = 1000  # for the shape; some of them give the colour
+SAMPLE_VALUES = 2**20
+COLOUR_VALUES = 2**18
 CACHE_VALUES = 2**15  # on a CPU, the fits of this many values stay in its cache
 # Any red background is full of bumps, so they must be this much clearer than bipolar pulses.
-BUMP_MARGIN = 3.0
+BUMP_MARGIN = 2.2
+SLOW_SWING = -0.3  # log width: a bump that takes one of the two widest templates is background
 # Latents run from 0 to this, so that eq. 1 gives assignments from 0.05 to 0.95.
 SPAN = 18.0
 
@@ -65,17 +67,17 @@ class RecipeModel(Model):
         return (traces / peaks * self.encode(x)[:, :1] / SPAN).float()
 
     def measure(self, x: Tensor) -> Tensor:
-        """(b, channels, 4): contrast, log size, polarity and log width."""
+        """(b, channels, 4): contrast, log size, polarity, and log width over the widest."""
         return torch.cat([self._measure(part) for part in _parts(x)])
 
-    def features(self, measures: Tensor) -> tuple[Tensor, Tensor]:
-        """Contrast and size, (b,) each, on scales that can be added; the best channel's."""
+    def features(self, measures: Tensor) -> Tensor:
+        """(b, 2): contrast and size on scales that can be added; the best channel's."""
         contrast = measures[..., 0].amax(dim=1) / self.clear_contrast
         size = (measures[..., 1] - self.usual_size).amax(dim=1).clamp(-10, 10)
-        return contrast**0.75 / 0.75, torch.asinh(2 * size) / 2
+        return torch.stack([contrast**0.75 / 0.75, torch.asinh(2 * size) / 2], dim=1)
 
     def evidence(self, measures: Tensor) -> Tensor:
-        contrast, size = self.features(measures)
+        contrast, size = self.features(measures).T
         return contrast + self.size_weight * size
 
     def latents(self, measures: Tensor) -> Tensor:
@@ -85,7 +87,8 @@ class RecipeModel(Model):
         if self.config["n_clusters"] <= 2:
             return SPAN * event
         best = measures[torch.arange(len(measures)), measures[..., 0].argmax(dim=1)]
-        return SPAN * event * torch.cat([torch.ones_like(event), best[:, 2:] / 3], dim=1)
+        traits = best[:, 2:] * best.new_tensor([1 / 3, 1 / 6])  # neither outweighs the evidence
+        return SPAN * event * torch.cat([torch.ones_like(event), traits], dim=1)
 
     def fits(self, x: Tensor) -> Iterator[Fits]:
         """The bank's fits to every channel of every window, each at unit deviation."""
@@ -115,7 +118,7 @@ class RecipeModel(Model):
         swing = torch.cat(swings, dim=1).amax(dim=1)
         size = swing.log() + 0.6 * _standardise(x)[1].flatten().log()
         polarity = torch.cat(signs, dim=1).gather(1, best[:, None])[:, 0]
-        width = x.new_tensor(self.widths)[best].div(self.widths[-1]).log() / 2
+        width = x.new_tensor(self.widths)[best].div(self.widths[-1]).log()
         return torch.stack([contrast, size, polarity, width], dim=1).view(*x.shape[:2], 4)
 
     def _trace(self, x: Tensor) -> Tensor:
@@ -135,7 +138,7 @@ def fit(series: np.ndarray, options: Options) -> RecipeModel:
     model, measures = _choose_shape(sample, options.n_clusters)
     if len(sample) < len(series):
         measures = apply(model.measure, series, options.device)
-    _calibrate(model, measures)
+    calibrate(model, measures)
     latents = model.latents(measures)
     model.clustering.centroids.copy_(_centroids(latents, options))
     model.clustering.fill_empty(latents)
@@ -146,33 +149,36 @@ def fit(series: np.ndarray, options: Options) -> RecipeModel:
 def _choose_shape(sample: Tensor, n_clusters: int) -> tuple[RecipeModel, Tensor]:
     """The model whose templates best fit the clearest windows, and its measures of the sample."""
     candidates = []
-    for shape, margin in (("bipolar", 1.0), ("bump", BUMP_MARGIN)):
+    for shape in ("bipolar", "bump"):
         model = RecipeModel(sample.shape[1], sample.shape[2], n_clusters, shape).to(sample.device)
         model.colour.copy_(_colour(model, sample))
         measures = model.measure(sample)
-        clearest = measures[..., 0].amax(dim=1).topk(max(1, len(sample) // 10)).values
-        candidates.append((float(clearest.log().mean().exp()) / margin, model, measures))
+        contrast = measures[..., 0]
+        if shape == "bump":
+            contrast = contrast * (measures[..., 3] < SLOW_SWING) / BUMP_MARGIN
+        clearest = contrast.amax(dim=1).topk(max(1, len(sample) // 10)).values
+        candidates.append((float(clearest.log().mean()), model, measures))
     return max(candidates, key=lambda candidate: candidate[0])[1:]
 
 
 def _colour(model: RecipeModel, sample: Tensor) -> Tensor:
     """(channels, widths). Medians over time and then over windows leave the events out."""
+    few = sample[:: min(-(-sample.numel() // COLOUR_VALUES), -(-len(sample) // 8))]
     levels = [
         torch.cat([fits.amplitude.abs().median(dim=2).values for fits in model.fits(part)], dim=1)
-        for part in _parts(sample)
+        for part in _parts(few)
     ]
-    return torch.cat(levels).view(*sample.shape[:2], -1).median(dim=0).values.clamp_min(1e-3)
+    return torch.cat(levels).view(*few.shape[:2], -1).median(dim=0).values.clamp_min(1e-3)
 
 
-def _calibrate(model: RecipeModel, measures: Tensor) -> None:
+def calibrate(model: RecipeModel, measures: Tensor) -> None:
     """Learn the scales of contrast and size, their weights, and where events begin."""
     sizes = measures[..., 1].nan_to_num(neginf=torch.nan)  # a flat window has no size
     model.usual_size.copy_(sizes.nanmedian(dim=0).values.nan_to_num())
     raw = measures[..., 0].amax(dim=1).cpu().numpy()
     model.clear_contrast.fill_(np.quantile(raw, 0.9) or 1)
-    contrast, size = (feature.cpu().numpy() for feature in model.features(measures))
     events = count_events(raw)
-    model.size_weight.fill_(size_weight(contrast, size, events))
+    model.size_weight.fill_(size_weight(raw, model.features(measures).cpu().numpy(), events))
     evidence = np.sort(model.evidence(measures).cpu().numpy())
     weakest = evidence[-events]
     below = evidence[evidence < weakest]
