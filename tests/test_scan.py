@@ -30,7 +30,7 @@ def pulse(field, second, sigma=4, amplitude=10, rate=RATE):
 
 def search(field):
     time = np.arange(len(field)) * STEP
-    return find_pulses(Segment(time, field[:, ::-1], np.zeros_like(field)), 1.0, 3.0)
+    return find_pulses(Segment(time, field[:, ::-1], np.zeros_like(field)))
 
 
 def run_scan(folder, out, **settings):

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.interpolate import CubicSpline
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 from dtc.data.dataset import Dataset
 from dtc.data.mms.field import Segment
+from dtc.data.mms.grid import RATE, STEP
 from dtc.data.mms.inject import bipolar_pulse, injected_windows
 from dtc.estimator import DTC
 from dtc.evaluate.detectors import matched_filter, window_std
@@ -16,7 +18,9 @@ from dtc.evaluate.heatmaps import hit_rate
 from dtc.recipes.base import apply
 from dtc.recipes.transient.mixture import FIRST_WEIGHT
 from dtc.recipes.transient.recipe import RecipeModel, calibrate
+from dtc.scan.detect import find_pulses
 
+THEMIS_STEP_SECONDS = 3.0
 SEEDS = range(100, 105)  # none of these was used in choosing the recipe's constants
 # Functions of (time - centre) / sigma that reach 1.
 OTHER_SHAPES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
@@ -39,6 +43,7 @@ def injected_cases(segments: list[Segment]) -> Cases:
 
 def themis_cases(dataset: Dataset) -> Cases:
     """The windows as they are, centred on their events, and changed to be more like a user's."""
+    dataset = replace(dataset, step_seconds=THEMIS_STEP_SECONDS)
     values, labels = dataset.values, np.asarray(dataset.labels)
     n, _, length = values.shape
     for seed in SEEDS:
@@ -54,7 +59,7 @@ def themis_cases(dataset: Dataset) -> Cases:
         rows = (labels != "1") | (rng.random(n) < 1 / 6)
         yield (
             "THEMIS, a sixth of its events",
-            Dataset(values[rows], dataset.ids[rows], labels[rows]),
+            replace(dataset, values=values[rows], ids=dataset.ids[rows], labels=labels[rows]),
         )
 
 
@@ -95,7 +100,20 @@ def _score(dataset: Dataset) -> dict[str, float]:
     if dataset.events is not None:
         scores["peak_within_pulse"] = hit_rate(heat, dataset.events)[0]
         scores["both_pulses_found"] = both_found(heat, dataset.events)
+    if dataset.step_seconds:
+        listed = np.array([_scan_lists(row[0], dataset.step_seconds) for row in series])
+        scores["scan_lists_events"] = listed[truth].mean()
+        scores["scan_lists_others"] = listed[~truth].mean()
     return scores
+
+
+def _scan_lists(b_n: np.ndarray, step_seconds: float) -> bool:
+    """Whether a scan of this window alone, at 16 Hz and default settings, gives a candidate."""
+    steps = np.arange(len(b_n)) * step_seconds * RATE
+    grid = np.arange(int(steps[-1]) + 1)
+    field = np.zeros((len(grid), 3))
+    field[:, 2] = CubicSpline(steps, b_n)(grid)
+    return len(find_pulses(Segment(grid * STEP, field, np.zeros_like(field)))) > 0
 
 
 def _fixed_bank(series: np.ndarray) -> dict[str, np.ndarray]:

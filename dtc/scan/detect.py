@@ -15,6 +15,8 @@ from dtc.data.mms.grid import RATE
 from dtc.recipes.transient.bank import Fits, clarity, fit_templates, widths_between
 from dtc.scan.candidates import CANDIDATE, strongest_apart
 
+MIN_SCORE = 1.0
+MIN_PEAK_TO_PEAK = 3.0  # nT
 # In steps. A pulse lasts four widths: from 3 s to 80 s.
 WIDTHS = widths_between(0.75 * RATE, 21 * RATE)
 BACKGROUND = 90 * RATE
@@ -24,7 +26,9 @@ USUAL_HEIGHT = 5.0  # nT
 FLOOR = 0.1  # nT, the magnetometer's accuracy: a calmer background makes no pulse clearer
 
 
-def find_pulses(segment: Segment, min_score: float, min_peak_to_peak: float) -> np.ndarray:
+def find_pulses(
+    segment: Segment, min_score: float = MIN_SCORE, min_peak_to_peak: float = MIN_PEAK_TO_PEAK
+) -> np.ndarray:
     """Candidates that do not overlap, best first."""
     b_n = median_filter(segment.b_lmn[:, 2].astype(float), SPIKE, mode="mirror")
     b_n -= b_n.mean()

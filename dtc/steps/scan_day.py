@@ -6,6 +6,7 @@ from pathlib import Path
 from dtc.data.mms.names import find_cdfs
 from dtc.data.mms.times import parse_utc
 from dtc.scan.day import scan_day
+from dtc.scan.detect import MIN_PEAK_TO_PEAK, MIN_SCORE
 from dtc.scan.results import write_day
 
 _log = logging.getLogger(__name__)
@@ -17,8 +18,8 @@ def run(
     start: str,
     end: str,
     found: Path,
-    min_score: float = 1.0,
-    min_peak_to_peak: float = 3.0,
+    min_score: float = MIN_SCORE,
+    min_peak_to_peak: float = MIN_PEAK_TO_PEAK,
 ) -> None:
     paths = [file for path in raw for file in (find_cdfs(path) if path.is_dir() else [path])]
     interval = parse_utc(start), parse_utc(end)
