@@ -1,6 +1,8 @@
 """The `dtc` command's arguments. Nothing heavy is imported until they are known to be good."""
 
 import argparse
+import atexit
+import gc
 import logging
 import sys
 from collections.abc import Sequence
@@ -131,6 +133,9 @@ def _add_layout(command: argparse.ArgumentParser) -> None:
 
 def _run(options: dict[str, Any]) -> None:
     layout = Layout(**{field.name: options.pop(field.name) for field in fields(Layout)})
+    # Collecting garbage at Python's usual rate takes a quarter of the time of importing torch.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     from dtc import commands
 
     run = commands.cluster if options.pop("command") == "cluster" else commands.predict

@@ -16,7 +16,6 @@ from dtc.data.series import MIN_LENGTH
 from dtc.data.tables.layout import Layout
 from dtc.data.tables.read import read_table
 from dtc.errors import InputError
-from dtc.evaluate.explanation import explain
 from dtc.files import atomic
 from dtc.report.clusters import scores, write_labels, write_report
 
@@ -33,10 +32,12 @@ def cluster(file: Path, layout: Layout, out: Path, **parameters: Any) -> None:
     with _blaming(file, dataset):
         with _stage(f"Clustering with the {parameters['recipe']} recipe"):
             from dtc.estimator import DTC
+            from dtc.evaluate.explain import explain
 
-            model = DTC(**parameters).fit(dataset.values)
+            model = DTC(**parameters)
+            latents = model.fit_transform(dataset.values)
         with _stage("Checking stability and drawing the report"):
-            explanation = explain(model, dataset.values)
+            explanation = explain(model, dataset.values, latents)
 
     with ExitStack() as together:  # no older output is replaced until all three are written
         labels, saved, report = (together.enter_context(atomic(path)) for path in targets)
@@ -57,6 +58,7 @@ def predict(model: Path, file: Path, layout: Layout, out: Path, device: str) -> 
     from dtc.estimator import DTC
 
     estimator = DTC.load(model, device)
+    _refuse_hidden_label(file, dataset, layout, estimator.n_features_in_)
     with _blaming(file, dataset), _stage(f"Labelling with {model}"):
         probabilities = estimator.predict_proba(dataset.values)
     if dataset.values.shape[2] != estimator.n_features_in_:
@@ -93,6 +95,21 @@ def _read(file: Path, layout: Layout) -> Dataset:
             f"at least {MIN_LENGTH} are needed{turned}"
         )
     return dataset
+
+
+def _refuse_hidden_label(file: Path, dataset: Dataset, layout: Layout, length: int) -> None:
+    """A few series of one class give the reader no sign of their label; the model's length does."""
+    starts = dataset.values[:, 0, 0]
+    unsaid = dataset.labels is None and layout.label_column is None
+    if (
+        unsaid
+        and dataset.values.shape[1:] == (1, length + 1)
+        and (starts == starts[0].round()).all()
+    ):
+        raise InputError(
+            f"{file}: the rows are one longer than the model's series: pass --label-column 1 "
+            "if they start with a label, or else --label-column none"
+        )
 
 
 def _summarise(dataset: Dataset, probabilities: np.ndarray) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dtc.data.dataset import Dataset
+from dtc.data.tables.names import in_order
 from dtc.evaluate.explanation import Explanation
 from dtc.files import atomic
 from dtc.report import sketches
@@ -179,7 +180,7 @@ def _classes(
     if labels is None:
         return None
     names, codes, totals = np.unique(labels, return_inverse=True, return_counts=True)
-    common = np.argsort(-totals, kind="stable")[:MOST_CLASSES]
-    common = sorted(common, key=lambda code: (len(names[code]) * names[code].isdigit(), code))
+    commonest = np.argsort(-totals, kind="stable")[:MOST_CLASSES]
+    common = sorted(commonest, key=lambda code: in_order(names[code]))
     counts = [np.bincount(codes[clusters == c], minlength=len(names))[common] for c in shown]
     return {"names": names[common], "counts": counts, "more": len(names) - len(common)}

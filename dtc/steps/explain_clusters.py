@@ -4,8 +4,9 @@ from pathlib import Path
 
 from dtc.data.store import load_dataset
 from dtc.estimator import DTC
-from dtc.evaluate.explanation import explain
+from dtc.evaluate.explain import explain
 
 
 def run(series: Path, model: Path, explanation: Path) -> None:
-    explain(DTC.load(model), load_dataset(series).values).save(explanation)
+    fitted, values = DTC.load(model), load_dataset(series).values
+    explain(fitted, values, fitted.transform(values)).save(explanation)

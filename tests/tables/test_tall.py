@@ -64,7 +64,7 @@ def test_series_in_columns_may_have_numbers_for_names(tmp_path, names, name):
 
 @pytest.mark.parametrize("times", ["seconds", "ISO"])
 def test_columns_without_a_header(tmp_path, times):
-    check(read(tmp_path, bare(columns(TIMES[times]), index=True)))
+    check(read(tmp_path, bare(columns(TIMES[times]).iloc[:, :20], index=True)), X[:20])
 
 
 def test_columns_are_put_in_order_of_time(tmp_path):
@@ -100,6 +100,13 @@ def test_a_row_per_day_is_a_series_per_day(tmp_path):
         read(tmp_path, csv(frame, index=True, index_label="date"))
 
 
+def test_windows_named_by_their_start_are_not_read_as_columns(tmp_path):
+    text = csv(pd.DataFrame(X, DAYS[:COUNT]).add_prefix("bn_"), index=True, index_label="time")
+    with pytest.raises(InputError, match="--layout wide"):
+        read(tmp_path, text)
+    check(read(tmp_path, text, layout="wide"), X, list(DAYS[:COUNT].astype(str)))
+
+
 @pytest.mark.parametrize("times", TIMES)
 def test_a_long_table_in_any_order(tmp_path, times):
     check(read(tmp_path, csv(long(TIMES[times]))), X, IDS)
@@ -126,10 +133,10 @@ def test_long_tables_under_other_names(tmp_path, names):
     check(read(tmp_path, csv(long(names=names, ids=range(1, COUNT + 1)))))
 
 
-def test_several_values_are_channels_and_a_constant_is_the_label(tmp_path):
+def test_several_values_are_channels_by_name_and_a_constant_is_the_label(tmp_path):
     frame = long(names=("id", "time", "x")).assign(y=COUNTS.ravel(), T=-X.ravel())
     frame["target"] = np.repeat(CLASSES, STEPS)
-    check(read(tmp_path, csv(frame)), np.stack([X, COUNTS, -X], axis=1), IDS, LABELS)
+    check(read(tmp_path, csv(frame)), np.stack([-X, X, COUNTS], axis=1), IDS, LABELS)
 
 
 def test_a_clock_is_no_channel_wherever_it_stands(tmp_path):

@@ -122,6 +122,9 @@ SAVED = {
     "saved twice by pandas": csv(FULL.reset_index(names="Unnamed: 0"), index=True),
     "notes": csv(FULL.assign(note="fine, thanks", empty="")),
     "start dates": csv(FULL.assign(date=DAYS[:COUNT])),
+    "columns sorted as text": csv(FULL.sort_index(axis=1)),
+    "columns reversed": csv(FULL.iloc[:, ::-1]),
+    "a dose": csv(FULL.assign(dose="10 mg")),
     "typographic minus": CLEAN.replace("-", "−"),
     "totals": CLEAN + "Total,," + ",".join(map(str, X.sum(axis=0))),
 }
@@ -157,6 +160,33 @@ def test_ids_come_back_as_typed(tmp_path):
     ids = ["007", "NA", "1e5", "1.10", "True", "a,b", 'say "x"', "=1+1", "#3", "Zoë", *IDS[:14]]
     check(read(tmp_path, csv(wide(id=ids))), X, ids)
     check(read(tmp_path, csv(wide().assign(tag=IDS)), id_column="TAG"), X, IDS)
+
+
+@pytest.mark.parametrize("first", ["Time", "-", "user_id", "#1"])
+@pytest.mark.parametrize("header", [True, False])
+def test_no_id_turns_the_first_series_into_a_header(tmp_path, first, header):
+    ids = [first, *TAGS[1:]]
+    check(read(tmp_path, csv(wide(id=ids), header=header)), X, ids)
+
+
+def test_hours_past_midnight_and_lags_keep_their_order(tmp_path):
+    for names in (
+        [f"h{(n + 30) % STEPS}" for n in range(STEPS)],
+        [f"lag_{STEPS - n}" for n in range(STEPS)],
+    ):
+        check(read(tmp_path, csv(wide(names=names))))
+
+
+def test_a_world_bank_export(tmp_path):
+    values = np.where(np.arange(STEPS) < 3, np.nan, X)
+    front = {
+        "Country Name": TAGS,
+        "Country Code": [f"C{n}" for n in IDS],
+        "Indicator Name": "GDP, real",
+    }
+    table = csv(wide(values, range(1960, 2000), **front), quoting=1).replace("\n", ",\n")
+    above = '"Data Source","Indicators",\n\n"Last Updated Date","2024-06-28",\n\n'
+    check(read(tmp_path, above + table), values, TAGS)
 
 
 def test_parallel_runs_of_names_are_channels(tmp_path):

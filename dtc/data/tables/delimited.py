@@ -1,7 +1,7 @@
 """CSV, TSV and their kin, as a `Table`."""
 
 import re
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +25,7 @@ def read_delimited(path: Path, layout: Layout) -> Table:
     if any("\0" in line for line in head):
         raise UnicodeError
     separator = find_separator(head)
-    check_size(1, max((_count_cells(line, separator) for line in head), default=0))
+    check_size(1, _widest(head, separator))
     rows = split(head, separator)
     if not rows:
         raise InputError("the file is empty")
@@ -89,13 +89,15 @@ def _measure(path: Path, encoding: str, start: int, separator: str, width: int) 
         rows = 0
         while lines := file.readlines(HEAD_CHARACTERS):
             rows += len(lines)
-            width = max(width, *(_count_cells(line, separator) for line in lines))
+            width = max(width, _widest(lines, separator))
             check_size(rows - start + 1, width)
     return width
 
 
-def _count_cells(line: str, separator: str) -> int:
-    return len(line.split()) if separator == BLANKS else line.count(separator) + 1
+def _widest(lines: list[str], separator: str) -> int:
+    if separator == BLANKS:
+        return max(map(len, map(str.split, lines)), default=0)
+    return max(map(str.count, lines, repeat(separator)), default=0) + 1
 
 
 def _possible_ids(names: list[str], layout: Layout, width: int) -> set[int]:

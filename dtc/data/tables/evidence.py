@@ -50,36 +50,51 @@ def continuity(table: Table, columns: list[int]) -> tuple[float, float]:
 
 def edge_role(table: Table, columns: list[int]) -> str | None:
     """Whether `columns[0]`, at one end of the series in the other columns, is "id" or "label"."""
-    column, values = columns[0], table.loose(columns[0])
-    if len(columns) < 3 or np.isfinite(values).mean() < 0.9 or not is_whole(table, column):
+    column = columns[0]
+    block = np.column_stack([table.loose(other) for other in columns[: NEIGHBOURS + 1]])
+    block[np.isinf(block)] = np.nan
+    filled = (~np.isnan(block)).mean(axis=0)
+    if len(columns) < 3 or filled[0] < 0.9:
         return None
-    beside = np.column_stack([table.loose(other) for other in columns[1 : NEIGHBOURS + 1]])
-    rows = np.isfinite(values) & np.isfinite(beside[:, :2]).all(axis=1)
-    if not rows.any():
-        return None
-    values, beside = values[rows], np.where(np.isinf(beside[rows]), np.nan, beside[rows])
+    block = block[~np.isnan(block[:, 0])]
+    values, beside = block[:, 0], block[:, 1:]
     distinct = len(np.unique(values))
     role = "id" if distinct == len(values) else "label"
 
+    # The change from the edge to its neighbour, in units of the changes that follow.
+    changes = np.nan_to_num(np.abs(np.diff(block, axis=1))).mean(axis=0)
+    usual = np.median(changes[1:]) if len(values) >= 10 else changes[1:].max()
+    jump = changes[0] / max(usual or changes[1:].mean(), 1e-300)
+    if not is_whole(table, column):
+        if jump > 30 and changes[0] > 30 * changes[1:].max() > 0:
+            raise _which_role(table, column)
+        return None
+
     # Whole numbers beside fractions: how likely is that by chance? Zeros prove nothing.
-    known = beside[np.isfinite(beside) & (beside != 0)]
-    whole_share = np.mean(known % 1 == 0) if known.size else 1.0
-    if distinct > 1 and whole_share ** np.count_nonzero(values) < 1e-3:
+    known = beside[~np.isnan(beside) & (beside != 0)]
+    unlikely = known.size and np.mean(known % 1 == 0) ** np.count_nonzero(values) < 1e-3
+    if distinct > 1 and (unlikely or (filled[1:] < 0.5).all()):
         return role
     if len(values) > 4 and (np.diff(values) == 1).all() and (np.diff(beside[:, 0]) != 1).any():
         return "id"
+    if distinct == 1:  # one class, or a value that all series start from
+        if jump > 3 or (unlikely and (jump > 1.5 or len(values) == 1)):
+            raise _which_role(table, column)
+        return None
 
-    changes = np.abs(np.diff(np.column_stack([values, beside]), axis=1))
-    jumps = changes[:, 0].mean() > 4 * np.nan_to_num(changes[:, 1:]).mean(axis=0).max() > 0
     variety = min(len(np.unique(other)) for other in beside.T[:2])
-    few = 1 < distinct <= min(len(values) // 3, variety // 2)
+    few = distinct <= min(len(values) // 3, variety // 2)
     rising = [(np.diff(one) >= 0).all() for one in (values, beside[:, 0])]
-    sorted_by = distinct > 1 and len(values) >= 12 and rising == [True, False]
-    if few and (jumps or sorted_by):
+    sorted_by = len(values) >= 12 and rising == [True, False]
+    if few and (jump > 4 or sorted_by):
         return "label"
-    if few or jumps or sorted_by:
-        raise InputError(
-            f"{table.title(column)} may hold labels, ids or values: pass --label-column "
-            f"{column + 1}, --id-column {column + 1} or, for values, --label-column none"
-        )
+    if few or jump > 3 or sorted_by:
+        raise _which_role(table, column)
     return None
+
+
+def _which_role(table: Table, column: int) -> InputError:
+    return InputError(
+        f"{table.title(column)} may hold labels, ids or values: pass --label-column "
+        f"{column + 1}, --id-column {column + 1} or, for values, --label-column none"
+    )

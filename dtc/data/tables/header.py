@@ -10,12 +10,12 @@ from dtc.data.tables.names import DATE, hint
 from dtc.data.tables.text import Rows, is_missing, is_number
 from dtc.errors import InputError
 
-ENOUGH_COLUMNS = 400
+ENOUGH_CELLS = 20_000
 
 
 def find_header(rows: Rows, said: bool | None) -> tuple[list[str], int]:
     """The column names (none without a header), and the number of the first row of data."""
-    cut = {number: cells[:ENOUGH_COLUMNS] for number, cells in rows.items()}
+    cut = _cut(rows)
     numeric = _numeric_columns(cut)
     numbers = {n: sum(is_number(c) for c in _pick(cells, numeric)) for n, cells in cut.items()}
     full = min(len(numeric) // 2 + 1, 3)
@@ -42,7 +42,7 @@ def find_header(rows: Rows, said: bool | None) -> tuple[list[str], int]:
 
 def find_decimal(rows: Rows, separator: str) -> str:
     """The decimal mark of the numbers in `rows`."""
-    cells = [(n, c) for n, row in rows.items() for c in row[:ENOUGH_COLUMNS] if is_number(c)]
+    cells = [(n, c) for n, row in _cut(rows).items() for c in row if is_number(c)]
     commas = [(number, cell) for number, cell in cells if "," in cell]
     points = sum("." in cell for _, cell in cells)
     if not commas:
@@ -59,6 +59,11 @@ def find_decimal(rows: Rows, separator: str) -> str:
     return ","
 
 
+def _cut(rows: Rows) -> Rows:
+    """The start of each row tells as much as the whole of it."""
+    return {number: cells[: ENOUGH_CELLS // len(rows)] for number, cells in rows.items()}
+
+
 def _numeric_columns(rows: Rows) -> list[int]:
     lower = list(rows.values())[len(rows) // 2 :]
     columns = list(zip_longest(*lower, fillvalue=""))
@@ -70,7 +75,10 @@ def _numeric_columns(rows: Rows) -> list[int]:
     ]
     if not numeric:
         shown = ", ".join(repr(cell[:20]) for cell in lower[-1][:5])
-        raise InputError(f"found no column of numbers: row {max(rows)} reads {shown}")
+        raise InputError(
+            "found no column of numbers (without units or thousands separators): "
+            f"row {max(rows)} reads {shown}"
+        )
     return numeric
 
 
@@ -120,8 +128,13 @@ def _names(header: list[str], below: list[list[str]]) -> list[str]:
 
 
 def _has_certain_name(row: list[str], below: list[list[str]]) -> bool:
-    return any(
-        _is_word(cell) and hint(cell).certain and all(cells[j:][:1] != [cell] for cells in below)
+    """Such as "id,0,1,2", and unlike a series of measurements that is called "Time"."""
+    values = _values(row)
+    counted = len(set(values)) == len(values) and (values % 1 == 0).all()
+    return (counted or _is_ordered(values)) and any(
+        any(map(str.isalpha, cell))
+        and hint(cell).certain
+        and all(cells[j:][:1] != [cell] for cells in below)
         for j, cell in enumerate(row)
     )
 

@@ -18,6 +18,7 @@ CALENDAR = ("year", "quarter", "month", "week", "date", "day", "hour", "time", "
 _HINTS = (
     ("index", True, r"|unnamed(_\d+)+|(index_)?level_0"),
     (None, False, r".*\d.*"),
+    ("index", True, r"weekday|day_?of_?(week|year)|doy"),
     ("label", True, r"(.*_)?labels?|(true_)?class(es)?(_?(id|name|label|val))?|(ground_?)?truth"),
     ("label", False, r"y|y_true|target|(category|group|cluster|type)(_?(id|name))?"),
     ("time", True, r"date|ds|date_?time|time(_?(stamp|step|point|id|idx|index))?(_(m?s|sec|utc))?"),
@@ -44,7 +45,7 @@ class Hint(NamedTuple):
 
 def plain(name: str) -> str:
     """Lower-case words joined by "_", without a unit in brackets."""
-    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=.)[(\[].*", "", name.lower())))
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[\w ])[(\[].*", "", name.lower())))
 
 
 def hint(name: str) -> Hint:
@@ -63,6 +64,11 @@ def stem(name: str) -> str | None:
         rf"\d+(e_?\d+)?|(?<![a-z])({_MONTH}|{_WEEKDAY})(?![a-z])", "", plain(name)
     )
     return key.replace("_", "") if numbers else None
+
+
+def in_order(name: str) -> list[str]:
+    """A key that sorts "ch2" before "ch10"."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())]
 
 
 def names_a_moment(name: str) -> bool:

@@ -94,13 +94,20 @@ def _remarks(roles: Roles, shape: str) -> list[str]:
     }
     for what, columns in used.items():
         if columns:
-            remarks.append(f"{what} from {' and '.join(map(table.title, columns))}")
+            remarks.append(f"{what} from {_listed(table, columns)}")
+    if shape == "long" and len(roles.values) > 1:
+        remarks.append(f"values from {_listed(table, roles.values)}")
     taken = set(roles.values).union(*used.values())
     rest = [j for j, kind in enumerate(table.kinds) if j not in taken and kind != "empty"]
     if rest:
-        more = f" and {len(rest) - 3} more" if len(rest) > 3 else ""
-        remarks.append(f"left out {', '.join(map(table.title, rest[:3]))}{more}")
-    return remarks + table.notes
+        remarks.append(f"left out {_listed(table, rest)}")
+    return remarks + list(dict.fromkeys(table.notes))
+
+
+def _listed(table: Table, columns: list[int]) -> str:
+    titles = ", ".join(table.title(column).removeprefix("column ") for column in columns[:4])
+    more = f" and {len(columns) - 4} more" if len(columns) > 4 else ""
+    return f"column{'s' * (len(columns) > 1)} {titles}{more}"
 
 
 def _label_names(cells: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from dtc.data.series import MIN_LENGTH
 from dtc.data.tables import evidence, names
@@ -43,7 +44,11 @@ class Roles:
 
     def rows_per(self, *columns: int) -> float:
         """The mean number of rows that share their cells in `columns`."""
-        return len(self.table) / len(self.table.frame[list(columns)].drop_duplicates())
+        keys = np.zeros(len(self.table), np.int64)
+        for column in columns:
+            codes, distinct = self.table.distinct(column)
+            keys = keys * len(distinct) + codes
+        return len(keys) / len(pd.unique(keys) if len(columns) > 1 else distinct)
 
     def value_names(self) -> list[str]:
         return [name for column in self.values if (name := self.table.name(column))]
@@ -53,9 +58,9 @@ def sort_columns(table: Table, said: Layout) -> Roles:
     """Roles by the user's word, then by name, then by what the cells hold."""
     roles = Roles(table, said)
     refused = set(filter(said.refuses, ROLES))
-    for role in ROLES:
-        if (given := said.column(role)) is not None:
-            getattr(roles, role).append(table.find(given))
+    for name in ROLES:
+        if (given := said.column(name)) is not None:
+            getattr(roles, name).append(table.find(given))
     if said.value_columns is not None:
         roles.values = table.find_all(said.value_columns)
     taken = Counter([*roles.id, *roles.label, *roles.time, *roles.channel, *roles.values])
@@ -113,6 +118,8 @@ def _reclaim_spoiled_values(roles: Roles) -> None:
     for column in [column for column in roles.text if column > 0]:
         cells, name = table.text(column), table.name(column)
         filled = cells[cells != ""][:200]
+        if name and names.stem(name) is None and stems.total() - stems[None] >= MIN_LENGTH:
+            continue  # such as "dose" beside t0, t1, t2...
         if name:
             belongs = names.stem(name) is not None and stems[names.stem(name)] > 1
             belongs &= not names.is_placeholder(name) or _is_inside(column, roles.values)
@@ -148,8 +155,10 @@ def _with_time(roles: Roles) -> str:
         rows_each = max(roles.rows_per(column) for column in roles.id)
         if many and (rows_each < MIN_LENGTH or stems <= {"", "t"}):
             return "wide"
-        # A constant id, or one that only numbers the rows, is beside the point.
-        return "columns" if rows_each in (1, len(roles.table)) and len(roles.values) > 1 else "long"
+        # An id that only numbers the rows is beside the point, and so is a "site" that they share.
+        certain = roles.said.id_column or names.hint(roles.table.name(roles.id[0])).certain
+        idle = rows_each == 1 or (rows_each == len(roles.table) and not certain)
+        return "columns" if idle and len(roles.values) > 1 else "long"
     if roles.rows_per(*roles.time) > 1.5:
         if many and stems <= {"", "t"}:
             raise _which_layout("wide", "long")
@@ -160,9 +169,14 @@ def _with_time(roles: Roles) -> str:
         raise _which_layout("wide", "columns")
     if any(j in roles.text and roles.rows_per(j) >= MIN_LENGTH for j in keys):
         raise _which_layout("long", "columns")
-    by_date = roles.table.kinds[roles.time[0]] == "date"
-    if by_date and (stems == {"t"} or (stems == {""} and len(titles) in (24, 48, 96))) and many:
-        raise _which_layout("wide", "columns")  # perhaps a day in each row
+    if many and not any(map(names.names_a_series, titles)):
+        # The time may also be when the series in its row begins: a day, or a window.
+        down, along = evidence.continuity(roles.table, roles.values)
+        by_date = roles.table.kinds[roles.time[0]] == "date"
+        days = by_date and stems <= {""} and len(roles.values) in (24, 48, 96)
+        counted = not by_date and evidence.is_even(roles.table.loose(roles.time[0]))
+        if days or stems == {"t"} or (along > 1.15 and down < 1.1 and not counted):
+            raise _which_layout("wide", "columns")
     return "columns"
 
 
@@ -179,7 +193,7 @@ def _without_time(roles: Roles) -> str:
         raise _which_layout("wide", "columns")
     if not titles or all(map(names.is_placeholder, titles[:100])):
         down, along = evidence.continuity(table, roles.values)
-        if down > 1.3 and along < 1.1:
+        if down > 1.5 and along < 1.1:
             raise _which_layout("wide", "columns")
     return "wide"
 
@@ -198,9 +212,10 @@ def _find_time_in_front(roles: Roles) -> None:
     down, along = evidence.continuity(table, others)
     whole, even = evidence.is_whole(table, column), evidence.is_even(values)
     series_named = table.name(others[0]) and names.names_a_series(table.name(others[0]))
+    row_numbers = abs(values[1] - values[0]) == 1 and (table.names or len(table) < len(others))
     if (even and not whole) or (down > 1.3 and (along < 1.1 or series_named)):
         roles.take("time", column)
-    elif not whole or down > 1.2 * along or (even and values[1] - values[0] > 1 and along < 1.1):
+    elif not whole or down > 1.2 * along or (even and along < 1.1 and not row_numbers):
         raise InputError(
             f"{table.title(column)} may hold times: pass --time-column {column + 1} for a column "
             "per series, or --layout wide for a row per series"

@@ -37,6 +37,7 @@ class Table:
     names: list[str] = field(default_factory=list)  # none without a header
     decimal: str = "."
     notes: list[str] = field(default_factory=list)  # what the description should mention
+    _distinct: dict[int, tuple[np.ndarray, pd.Index]] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -80,9 +81,17 @@ class Table:
                 found.append(self.find(item))
         return list(dict.fromkeys(found))
 
+    def distinct(self, column: int) -> tuple[np.ndarray, pd.Index]:
+        """Each row's code, and the distinct cells. Remembered: long tables ask many times."""
+        if column not in self._distinct:
+            if len(self._distinct) >= 8:
+                self._distinct.clear()
+            self._distinct[column] = pd.factorize(self.frame[column], use_na_sentinel=False)
+        return self._distinct[column]
+
     def coded(self, column: int) -> tuple[np.ndarray, np.ndarray]:
         """Each row's code, and the distinct cells as text, in order of first appearance."""
-        codes, cells = pd.factorize(self.frame[column], use_na_sentinel=False)
+        codes, cells = self.distinct(column)
         again, text = pd.factorize(np.array([_as_text(cell) for cell in cells], dtype=object))
         return again[codes], text
 
@@ -125,6 +134,8 @@ class Table:
             if not is_missing(cells[code]):
                 where = self.cell(int(np.argmax(codes == code)), column)
                 mark = " with a decimal comma" if self.decimal == "," else ""
+                if re.fullmatch(r"-?\d{1,3}([.,'\s]\d{3})+([.,]\d+)?", cells[code]):
+                    mark += ": save the file without thousands separators"
                 raise InputError(f"{where}: {cells[code][:40]!r} is not a number{mark}")
         return values[codes]
 

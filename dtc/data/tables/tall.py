@@ -43,11 +43,13 @@ def gather_samples(roles: Roles) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         raise InputError(f"{table.cell(row, roles.id[0])} has no id")
     firsts = np.unique(series, return_index=True)[1]
     _separate_constants(roles, series, firsts)
+    if roles.said.value_columns is None:  # so that a model meets its channels alike in every file
+        roles.values.sort(key=lambda column: names.in_order(table.name(column)))
 
     channel, channel_names = np.zeros(len(table), int), np.array([""])
     if roles.channel:
         codes, found = table.coded(roles.channel[0])
-        channel_names, places = np.unique(found, return_inverse=True)  # alike in every file
+        channel_names, places = np.unique(found, return_inverse=True)
         channel = places[codes]
     track = series * len(channel_names) + channel
     steps = _steps(roles, series, track)

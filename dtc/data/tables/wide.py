@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 import numpy as np
 
 from dtc.data.series import MIN_LENGTH
 from dtc.data.tables import evidence, names
 from dtc.data.tables.roles import Roles
+from dtc.data.tables.table import Table
 from dtc.errors import InputError
 
 
@@ -23,6 +25,8 @@ def gather_rows(roles: Roles, archive: bool) -> tuple[np.ndarray, np.ndarray | N
     _choose_id_and_label(roles)
 
     channels = _channels(roles)
+    if roles.said.value_columns is None:
+        channels = [_in_order_of_names(table, channel) for channel in channels]
     values = table.numbers([column for channel in channels for column in channel])
     _refuse_trailing_labels(roles, values)
     ids = table.text(roles.id[0]) if roles.id else None
@@ -57,12 +61,13 @@ def _set_aside_edges(roles: Roles) -> None:
     if titles and not all(map(names.is_placeholder, titles[:100])):
         return
     for end in (1, 1, -1):
-        if not roles.is_open("label") and (titles or roles.label == [] or not roles.is_open("id")):
+        # "none" turns the search off. Once the label is known, only an id in front is left to find.
+        if roles.said.refuses("label") or (roles.label and (end < 0 or not roles.is_open("id"))):
             return
-        if role := evidence.edge_role(roles.table, roles.values[::end]):
-            wanted = role if roles.is_open(role) else "id" if role == "label" else "label"
-            if getattr(roles.said, f"{role}_column") is None:
-                roles.take(wanted if roles.is_open(wanted) else "index", roles.values[::end][0])
+        role = evidence.edge_role(roles.table, roles.values[::end]) if roles.values else None
+        if role and not roles.said.refuses(role):
+            vacant = [one for one in (role, "id", "label") if roles.is_open(one)]
+            roles.take(vacant[0] if vacant else "index", roles.values[::end][0])
 
 
 def _choose_id_and_label(roles: Roles) -> None:
@@ -95,7 +100,24 @@ def _channels(roles: Roles) -> list[list[int]]:
         None not in runs and set(counts.values()) == {len(runs)} and len(counts) >= MIN_LENGTH
     )
     even = len({len(run) for run in runs.values()}) == 1
-    return list(runs.values()) if parallel and even else [roles.values]
+    return [runs[stem] for stem in sorted(runs, key=str)] if parallel and even else [roles.values]
+
+
+def _in_order_of_names(table: Table, columns: list[int]) -> list[int]:
+    """Undo a shuffle such as t1, t10, t2, but not hours that pass midnight, or lags."""
+    titles = [table.name(column) for column in columns]
+    shapes = {re.sub(r"\d+", "0", title.lower()) for title in titles}
+    if len(shapes) > 1 or not re.fullmatch(r"(?!.*lag)[a-z_ .]*0|0-0(-0)?", shapes.pop()):
+        return columns
+    keys = [names.in_order(title) for title in titles]
+    falls = sum(later < earlier for earlier, later in pairwise(keys))
+    year_last = "-" in titles[0] and not titles[0][:4].isdigit()
+    if not falls or (falls == 1 and keys[-1] < keys[0]) or year_last:
+        return columns
+    if len(set(titles)) < len(titles):
+        return columns
+    table.notes.append("steps put in the order of their names")
+    return [column for _, column in sorted(zip(keys, columns, strict=True))]
 
 
 def _refuse_trailing_labels(roles: Roles, values: np.ndarray) -> None:
