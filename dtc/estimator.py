@@ -21,8 +21,9 @@ from sklearn.utils.validation import check_is_fitted
 from dtc import storage
 from dtc.data.series import Collection, require_distinct, stretch
 from dtc.errors import InputError
+from dtc.model.device import resolve_device
 from dtc.recipes import METRIC_NAMES, RECIPES, recipe_module
-from dtc.recipes.base import Options, resolve_device
+from dtc.recipes.base import Options
 
 if TYPE_CHECKING:
     from dtc.selection import Stability

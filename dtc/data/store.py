@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from dtc.data.dataset import Dataset
-from dtc.data.series import Collection
+from dtc.data.series import Collection, require_distinct
 from dtc.errors import InputError
 from dtc.files import write_arrays
 
@@ -38,11 +38,20 @@ def load_dataset(series: Path, truth: Path | None = None) -> Dataset:
         return Dataset(stored["values"], stored["ids"], **known, **about)
 
 
-def load_series(series: Path, normalize: bool) -> np.ndarray:
+def load_series(series: Path) -> np.ndarray:
     """The series as a recipe or a baseline takes them: complete, and of one length."""
-    return Collection(load_dataset(series).values).for_fit(normalize)
+    return Collection(load_dataset(series).values).for_fit(normalize=False)
 
 
 def stated_clusters(series: Path) -> int | None:
     with np.load(series) as stored:
         return int(stored["k"]) if "k" in stored else None
+
+
+def load_task(series: Path) -> tuple[np.ndarray, int]:
+    """The series, and the number of clusters to find in them."""
+    values, n_clusters = load_series(series), stated_clusters(series)
+    if n_clusters is None:
+        raise InputError(f"{series}: the data set has neither labels nor n_clusters")
+    require_distinct(values, n_clusters)
+    return values, n_clusters

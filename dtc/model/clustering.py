@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from dtc.errors import InputError
+from dtc.model.assignment import soft_assign
 from dtc.model.metrics import METRICS
 
 
@@ -19,7 +20,7 @@ class ClusteringLayer(nn.Module):
         return METRICS[self.metric](z, self.centroids)
 
     def forward(self, z: Tensor) -> Tensor:
-        return soft_assign(self.distances(z))
+        return soft_assign(self.distances(z).double())  # float64 keeps tiny distances apart
 
     @torch.no_grad()
     def fill_empty(self, z: Tensor) -> Tensor:
@@ -30,21 +31,15 @@ class ClusteringLayer(nn.Module):
         """
         n_clusters = len(self.centroids)
         for _ in range(n_clusters + 1):
-            distance, labels = self.distances(z).min(dim=1)
+            labels = self(z).argmax(dim=1)
             empty = (torch.bincount(labels, minlength=n_clusters) == 0).nonzero()
             if len(empty) == 0:
                 return labels
-            self.centroids[empty[0, 0]] = z[distance.argmax()]
+            self.centroids[empty[0, 0]] = z[self.distances(z).amin(dim=1).argmax()]
         raise InputError(
             f"fewer than {n_clusters} of these series are distinct to this recipe and metric: "
             "ask for fewer clusters, or choose another recipe or metric"
         )
-
-
-def soft_assign(distances: Tensor) -> Tensor:
-    """Eq. 1 with alpha = 1. The distance is not squared, unlike in DEC (Xie et al. 2016)."""
-    kernel = 1 / (1 + distances.double())  # float64 keeps tiny distances apart
-    return kernel / kernel.sum(dim=1, keepdim=True)
 
 
 def target_distribution(q: Tensor) -> Tensor:

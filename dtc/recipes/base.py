@@ -18,7 +18,6 @@ import torch
 from torch import Tensor, nn
 
 from dtc.data.series import slices
-from dtc.errors import InputError
 from dtc.model.clustering import ClusteringLayer
 
 
@@ -62,15 +61,3 @@ def apply(function: Callable[[Tensor], Tensor], series: np.ndarray, device: str)
 
 def as_tensor(series: np.ndarray, device: str) -> Tensor:
     return torch.from_numpy(np.array(series, dtype=np.float64, order="C")).to(device)
-
-
-def resolve_device(device: str) -> str:
-    if device == "auto":
-        return "cuda" if torch.cuda.is_available() else "cpu"
-    gpus = (
-        [f"cuda:{index}" for index in range(torch.cuda.device_count())] if device != "cpu" else []
-    )
-    available = ["cpu", "cuda", *gpus] if gpus else ["cpu"]
-    if device not in available:
-        raise InputError(f"device {device!r} is not available: use auto, {', '.join(available)}")
-    return device

@@ -10,4 +10,4 @@ from dtc.data.store import save_dataset
 
 def run(raw: Path, events: Path, window: dict, series: Path, truth: Path) -> None:
     dataset = event_windows(find_cdfs(raw), read_events(events), window["length"])
-    save_dataset(dataset, series, truth)
+    save_dataset(dataset, series, truth, n_clusters=2)

@@ -1,4 +1,4 @@
-"""Faster CPU forms of the autoencoder's two costly layers, equal in values and gradients."""
+"""Faster CPU forms of the autoencoder's costly layers, equal in values and gradients."""
 
 from typing import Any
 
@@ -78,7 +78,7 @@ class _SummedBiLSTM(torch.autograd.Function):
         feeds[:-1, 1, :inputs] = feeds[:-1, 0, :inputs].flip(0)
         feeds[:, :, -1] = 1
         states[0] = cells[0] = 0
-        # tanh(a) = 2 sigmoid(2a) - 1, so one call serves all four gates.
+        # tanh(a) = 2 sigmoid(2a) - 1, and sigmoid is three times as fast. Cells are kept doubled.
         doubled = torch.cat([weight[:, :-hidden], 2 * weight[:, -hidden:]], dim=1)
         minus_one = x.new_full((), -1)
         views = (feeds, gates, *gates.chunk(4, dim=2), cells, cells[1:], squashed, states[1:])
@@ -86,8 +86,9 @@ class _SummedBiLSTM(torch.autograd.Function):
         for feed, gate, i, f, o, g, before, cell, tanh_cell, state in ctx.steps:
             torch.bmm(doubled, feed, out=gate).sigmoid_()
             torch.add(minus_one, g, alpha=2, out=g)
-            torch.mul(f, before, out=cell).addcmul_(i, g)
-            torch.mul(o, torch.tanh(cell, out=tanh_cell), out=state)
+            torch.mul(f, before, out=cell).addcmul_(i, g, value=2)
+            torch.add(minus_one, torch.sigmoid(cell, out=tanh_cell), alpha=2, out=tanh_cell)
+            torch.mul(o, tanh_cell, out=state)
         ctx.save_for_backward(weight)
         return states[1:, 1].flip(0).add_(states[1:, 0])
 
@@ -96,11 +97,13 @@ class _SummedBiLSTM(torch.autograd.Function):
         (weight,) = ctx.saved_tensors
         steps, hidden, batch = grad.shape
         inputs = weight.shape[2] - hidden - 1
-        transposed = weight[:, :, :-1].mT.contiguous()
+        # The doubled cells double the forget gate's gradient: the products below take that out.
+        halving = grad.new_tensor([1, 0.5, 1, 1]).repeat_interleave(hidden)
+        transposed = (weight[:, :, :-1].mT * halving).contiguous()
         grad = grad.contiguous()
         d_outputs = torch.stack([grad, grad.flip(0)], dim=1).unbind()
         d_inputs = grad.new_empty(steps, 2, inputs, batch)
-        d_weight = torch.zeros_like(weight)
+        d_weight = grad.new_zeros(weight.mT.shape)
         d_feed = grad.new_zeros(2, inputs + hidden, batch)
         d_input, d_state = d_feed.split([inputs, hidden], dim=1)
         d_cell = grad.new_zeros(2, hidden, batch)
@@ -122,7 +125,26 @@ class _SummedBiLSTM(torch.autograd.Function):
             sigmoid_backward(d_sigmoids, gate[:, :-hidden], grad_input=d_sigmoids)
             torch.mul(d_cell, tanh_backward(i, g), out=d_g)
             d_cell *= f
-            d_weight.baddbmm_(d_gate, feed.mT)
+            d_weight.baddbmm_(feed, d_gate.mT)
             torch.bmm(transposed, d_gate, out=d_feed)
             d_step_input.copy_(d_input)
-        return d_inputs[:, 1].flip(0).add_(d_inputs[:, 0]), d_weight
+        return d_inputs[:, 1].flip(0).add_(d_inputs[:, 0]), (d_weight * halving).mT
+
+
+def summed_unit_bilstm(x: Tensor, lstm: nn.LSTM) -> Tensor:
+    """The same for an `lstm` of one unit, giving (b, steps).
+
+    Its cost is all in the number of calls. So the inputs are projected at once, and the two
+    directions run side by side as the two units of a single, one-way LSTM.
+    """
+    # Each is (4 gates × 2 directions, ...), the order that a two-unit LSTM expects.
+    w_input, w_hidden, b_input, b_hidden = (
+        torch.stack(pair, dim=1).flatten(0, 1) for pair in zip(*lstm.all_weights, strict=True)
+    )
+    projected = F.linear(x.transpose(0, 1), w_input)  # (steps, b, 8)
+    is_forward = torch.arange(8) % 2 == 0
+    feed = torch.where(is_forward, projected, projected.flip(0))
+    weights = [torch.eye(8, dtype=x.dtype), w_hidden * torch.eye(2).repeat(4, 1), b_input, b_hidden]
+    start = x.new_zeros(1, len(x), 2)
+    states = torch.lstm(feed, (start, start), weights, True, 1, 0.0, True, False, False)[0]
+    return (states[..., 0] + states[..., 1].flip(0)).T

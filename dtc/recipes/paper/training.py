@@ -11,9 +11,7 @@ from dtc.errors import DTCError
 from dtc.model.clustering import ClusteringLayer, clustering_loss
 from dtc.model.linkage import complete_linkage
 from dtc.recipes.paper.autoencoder import Autoencoder
-from dtc.recipes.paper.pretraining import epochs, shuffled_batches
-
-ENCODE_BATCH = 256
+from dtc.recipes.paper.pretraining import BATCH, epochs, shuffled_batches
 
 
 @dataclass(frozen=True)
@@ -25,13 +23,12 @@ class Schedule:
 
 @torch.no_grad()
 def latents(autoencoder: Autoencoder, x: Tensor) -> Tensor:
-    return torch.cat([autoencoder.encode(batch) for batch in x.split(ENCODE_BATCH)])
+    return torch.cat([autoencoder.encode(batch) for batch in x.split(BATCH)])
 
 
 def initial_clustering(z: Tensor, n_clusters: int, metric: str, seed: int) -> ClusteringLayer:
     clustering = ClusteringLayer(n_clusters, z.shape[1], metric).to(z.device)
     clustering.centroids.data = complete_linkage(z, n_clusters, metric, seed)[1]
-    clustering.fill_empty(z)
     return clustering
 
 
@@ -49,15 +46,20 @@ def descend(loss: Tensor, parameters: list[Tensor], rate: float) -> None:
 
 
 def train_jointly(
-    autoencoder: Autoencoder, clustering: ClusteringLayer, x: Tensor, seed: int, schedule: Schedule
+    autoencoder: Autoencoder,
+    clustering: ClusteringLayer,
+    x: Tensor,
+    z: Tensor,
+    seed: int,
+    schedule: Schedule,
 ) -> Tensor:
-    """Move the weights and the centroids, and return the final latents."""
+    """Move the weights and the centroids. `z` holds the latents of `x`; the last are returned."""
     parameters: list[Tensor] = [*autoencoder.parameters(), clustering.centroids]
 
     def step(indices: Tensor) -> None:
         descend(joint_loss(autoencoder, clustering, x[indices]), parameters, schedule.rate)
 
-    return _until_settled(step, lambda: latents(autoencoder, x), clustering, seed, schedule)
+    return _until_settled(step, lambda: latents(autoencoder, x), clustering, z, seed, schedule)
 
 
 def train_centroids(clustering: ClusteringLayer, z: Tensor, seed: int, schedule: Schedule) -> None:
@@ -66,18 +68,18 @@ def train_centroids(clustering: ClusteringLayer, z: Tensor, seed: int, schedule:
     def step(indices: Tensor) -> None:
         descend(clustering_loss(clustering(z[indices])), [clustering.centroids], schedule.rate)
 
-    _until_settled(step, lambda: z, clustering, seed, schedule)
+    _until_settled(step, lambda: z, clustering, z, seed, schedule)
 
 
 def _until_settled(
     step: Callable[[Tensor], None],
     encode: Callable[[], Tensor],
     clustering: ClusteringLayer,
+    z: Tensor,
     seed: int,
     schedule: Schedule,
 ) -> Tensor:
     generator = torch.Generator().manual_seed(seed + 1)  # not pretraining's order again
-    z = encode()
     labels = clustering.fill_empty(z)
     for epoch in epochs(schedule.max_epochs, "clustering"):
         for indices in shuffled_batches(z, generator):

@@ -1,0 +1,33 @@
+"""Deep Temporal Clustering, from raw files to the paper's results. See docs/workflow.md."""
+
+import sys
+
+from snakemake.utils import min_version
+
+from dtc.errors import InputError
+from workflow.wiring.settings import load_settings
+
+min_version("9.27")
+
+try:
+    config = load_settings(config)
+except InputError as error:
+    sys.exit(f"Error in the config: {error}")
+
+
+report: "workflow/report/workflow.rst"
+
+
+include: "workflow/paper.smk"
+include: "workflow/rules/demo.smk"
+include: "workflow/rules/scan.smk"
+include: "workflow/rules/benchmark.smk"
+
+
+rule all:
+    """Table 1, Figures 3 and 4, the ablation, and a page for each of the user's files."""
+    default_target: True
+    localrule: True
+    input:
+        rules.report_results.output,
+        expand(rules.report_clusters.output, dataset=config["files"]),

@@ -1,0 +1,118 @@
+"""The settings in force: config.yaml, overlaid by the user's, and checked against the schema."""
+
+import csv
+import difflib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator, ValidationError
+from jsonschema.exceptions import best_match
+from snakemake.utils import update_config
+
+from dtc.errors import InputError
+
+ROOT = Path(__file__).resolve().parents[2]
+RESOURCES = ROOT / "workflow" / "resources"
+SCHEMA = yaml.safe_load((ROOT / "workflow/schemas/config.schema.yaml").read_bytes())
+SWITCHES = {"true": True, "yes": True, "on": True, "1": True}
+SWITCHES |= {"false": False, "no": False, "off": False, "0": False}
+
+Settings = dict[str, Any]
+
+
+def load_settings(given: Settings) -> Settings:
+    settings = yaml.safe_load((ROOT / "config.yaml").read_bytes())
+    update_config(settings, given)
+    settings = _typed(settings, SCHEMA)
+    if error := best_match(Draft202012Validator(SCHEMA).iter_errors(settings)):
+        raise InputError(_explain(error))
+    settings["datasets"] = expand_groups([*settings["datasets"], *settings["files"]])
+    settings["speed"]["datasets"] = expand_groups(settings["speed"]["datasets"])
+    settings["metrics"] = list(dict.fromkeys(settings["metrics"]))
+    settings["outdir"] = str(Path(settings["outdir"]).expanduser())
+    if not settings["datasets"]:
+        raise InputError("datasets: name at least one data set, or give one under files")
+    if "MMS" in settings["files"]:
+        raise InputError("files.MMS: that name is taken by the MMS windows; choose another")
+    if settings["events"]:
+        settings["events"] = _existing("events", settings["events"])
+    for name, entry in settings["files"].items():
+        entry["path"] = _existing(f"files.{name}.path", entry["path"])
+    return settings
+
+
+def demo_settings(settings: Settings) -> Settings:
+    """The same workflow, in a folder of its own, on a mirror that a rule makes."""
+    demo = yaml.safe_load((RESOURCES / "demo.yaml").read_bytes())
+    outdir = f"{settings['outdir']}/demo"
+    demo = load_settings(
+        demo | {"outdir": outdir, "mirror": f"{outdir}/mirror", "gpu": settings["gpu"]}
+    )
+    return demo | {
+        "datasets": [n for n in demo["datasets"] if n not in demo["files"]],
+        "made_mirror": True,
+    }
+
+
+def expand_groups(names: list[str]) -> list[str]:
+    groups: dict[str, list[str]] = {}
+    for row in read_resource("ucr_groups.tsv"):
+        groups.setdefault(row["group"], []).append(row["dataset"])
+        groups.setdefault("archive", []).append(row["dataset"])
+    return list(dict.fromkeys(member for name in names for member in groups.get(name, [name])))
+
+
+def read_resource(name: str) -> list[dict[str, str]]:
+    lines = (RESOURCES / name).read_text(encoding="utf-8").splitlines()
+    return list(csv.DictReader(lines, delimiter="\t" if name.endswith(".tsv") else ","))
+
+
+def _typed(value: Any, schema: dict[str, Any]) -> Any:
+    """Give values the schema's types: Snakemake passes whatever is nested in --config as text."""
+    types = schema.get("type", [])
+    types = [types] if isinstance(types, str) else types
+    if isinstance(value, dict):
+        other = schema.get("additionalProperties") or {}
+        known = schema.get("properties", {})
+        return {str(key): _typed(item, known.get(key, other)) for key, item in value.items()}
+    if "array" in types:
+        items = [item.strip() for item in value.split(",")] if isinstance(value, str) else value
+        return (
+            [_typed(item, schema["items"]) for item in items] if isinstance(items, list) else items
+        )
+    if value is None or isinstance(value, list):
+        return {} if value is None and "object" in types else value
+    text = str(value)
+    if "null" in types and text.lower() in ("null", "none", "~", ""):
+        return None
+    if "boolean" in types and text.lower() in SWITCHES:
+        return SWITCHES[text.lower()]
+    for name, number in (("integer", int), ("number", float)):
+        if name in types:
+            with suppress(ValueError):
+                return number(text)
+    spellings = {option.lower(): option for option in schema.get("enum", [])}
+    return spellings.get(text.lower(), text) if "string" in types else value
+
+
+def _explain(error: ValidationError) -> str:
+    place = [part for part in error.absolute_path if isinstance(part, str)]
+    schema: Any = error.schema
+    if error.validator == "additionalProperties":
+        given: Any = error.instance
+        key = min(set(given) - set(schema["properties"]))
+        close = difflib.get_close_matches(key, schema["properties"], n=1)
+        hint = f"did you mean {close[0]}?" if close else f"use {', '.join(schema['properties'])}"
+        return f"unknown key {'.'.join([*place, key])} ({hint})"
+    if error.validator == "pattern":
+        return f"{'.'.join(place)}: {error.instance!r} cannot be used ({schema['description']})"
+    return f"{'.'.join(place)}: {error.message}"
+
+
+def _existing(key: str, path: str) -> str:
+    file = Path(path).expanduser()
+    if not file.is_file():
+        raise InputError(f"{key}: there is no file {path}")
+    return str(file)
