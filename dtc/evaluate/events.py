@@ -21,7 +21,7 @@ from dtc.recipes.transient.recipe import RecipeModel, calibrate
 from dtc.scan.detect import find_pulses
 
 THEMIS_STEP_SECONDS = 3.0
-SEEDS = range(100, 105)  # none of these was used in choosing the recipe's constants
+SEEDS = range(100, 105)
 # Functions of (time - centre) / sigma that reach 1.
 OTHER_SHAPES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "one sine period": lambda u: np.sin(np.pi * u / 2) * (np.abs(u) < 2),

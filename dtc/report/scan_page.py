@@ -58,15 +58,16 @@ def overview_figure(scan: Scan, labelled: int) -> Figure:
     low, high = bins["low"].repeat(2), bins["high"].repeat(2)
     normal.fill_between(place, low, high, color=PALETTE[1], linewidth=0.5)
     normal.set_ylabel("B_N (nT)")
-    if max(-low.min(), high.max()) > 300:  # perigee would flatten the rest
-        normal.set_yscale("asinh", linear_width=30)
+    normal.set_ylim(*np.clip(normal.get_ylim(), -100, 100) + np.array([-1, 1]))  # not perigee
     at = np.interp((scan.candidates["time"] - origin) / SECOND, clock, place)
     heights = scan.candidates["score"]
     score.vlines(at, 0, heights, color=PALETTE[0], linewidth=0.8)
     score.plot(at, heights, ".", color=PALETTE[0])
     for rank in range(labelled):
         point = at[rank], heights[rank]
-        score.annotate(str(rank + 1), point, (0, 3), textcoords="offset points", ha="center")
+        score.annotate(
+            str(rank + 1), point, (0, 3), textcoords="offset points", ha="center", size=8
+        )
     score.set(ylabel="score", ylim=(0, 1.2 * heights.max(initial=1)), xlim=(0, ends[-1]))
     cuts = ends[:-1][bins["start"][1:] > bins["end"][:-1]]
     for axis in grid.flat:

@@ -12,7 +12,7 @@ from scipy.ndimage import median_filter
 
 from dtc.data.mms.field import Segment
 from dtc.data.mms.grid import RATE
-from dtc.recipes.transient.bank import Fits, clarity, fit_templates, widths_between
+from dtc.recipes.transient.bank import TINY, Fits, clarity, fit_templates, widths_between
 from dtc.scan.candidates import CANDIDATE, strongest_apart
 
 MIN_SCORE = 1.0
@@ -22,7 +22,7 @@ WIDTHS = widths_between(0.75 * RATE, 21 * RATE)
 BACKGROUND = 90 * RATE
 BACKGROUND_WIDTHS = 12  # for pulses too wide for that
 SPIKE = 7  # a median of this many steps removes one bad sample, at 8 Hz too
-USUAL_HEIGHT = 5.0  # nT
+USUAL_HEIGHT = 4.0  # nT
 FLOOR = 0.1  # nT, the magnetometer's accuracy: a calmer background makes no pulse clearer
 
 
@@ -55,8 +55,10 @@ def _scores(fits: Fits, sums: np.ndarray) -> np.ndarray:
     variance = (squares / span - (total / span) ** 2).clip(0) + FLOOR**2
     contrast = clarity(fits, torch.from_numpy(variance * span))[0].numpy() / np.sqrt(variance)
     size = np.sqrt(fits.height[0].numpy() / USUAL_HEIGHT)
+    # Below 1 where the swing is partly a step, as at a crossing with an overshoot on each side.
+    balance = (fits.height / fits.amplitude.abs().clamp_min(TINY))[0].sqrt().numpy()
     whole = (centre >= 2 * width) & (centre < length - 2 * width)  # not cut by a gap
-    return contrast * (width / span) ** 0.25 * size * whole
+    return contrast * (width / span) ** 0.25 * size * balance * whole
 
 
 def _peaks(

@@ -24,9 +24,9 @@ SAMPLE_SERIES = 1000  # for the shape; some of them give the colour
 SAMPLE_VALUES = 2**20
 COLOUR_VALUES = 2**18
 CACHE_VALUES = 2**15  # on a CPU, the fits of this many values stay in its cache
-# Any red background is full of bumps, so they must be this much clearer than bipolar pulses.
-BUMP_MARGIN = 2.2
-SLOW_SWING = -0.3  # log width: a bump that takes one of the two widest templates is background
+# Any red background is full of bumps. So in one of these shares of the windows, the clearest bumps
+# must have this many times the contrast of the clearest bipolar pulses.
+BUMP_MARGINS = {1 / 10: 3.0, 1 / 3: 2.2}
 # Latents run from 0 to this, so that eq. 1 gives assignments from 0.05 to 0.95.
 SPAN = 18.0
 
@@ -148,17 +148,25 @@ def fit(series: np.ndarray, options: Options) -> RecipeModel:
 
 def _choose_shape(sample: Tensor, n_clusters: int) -> tuple[RecipeModel, Tensor]:
     """The model whose templates best fit the clearest windows, and its measures of the sample."""
-    candidates = []
-    for shape in ("bipolar", "bump"):
-        model = RecipeModel(sample.shape[1], sample.shape[2], n_clusters, shape).to(sample.device)
-        model.colour.copy_(_colour(model, sample))
-        measures = model.measure(sample)
-        contrast = measures[..., 0]
-        if shape == "bump":
-            contrast = contrast * (measures[..., 3] < SLOW_SWING) / BUMP_MARGIN
-        clearest = contrast.amax(dim=1).topk(max(1, len(sample) // 10)).values
-        candidates.append((float(clearest.log().mean()), model, measures))
-    return max(candidates, key=lambda candidate: candidate[0])[1:]
+    bipolar, bump = (_start(sample, n_clusters, shape) for shape in ("bipolar", "bump"))
+    pulses, bumps = bipolar.measure(sample), bump.measure(sample)
+    # A bump that takes the narrowest template is a spike; the widest, a swing of the background.
+    brief = (bumps[..., 3] < 0) & (bumps[..., 3] > 1e-6 - np.log(bump.widths[-1]))
+    ranked = [
+        contrast.amax(dim=1).sort(descending=True).values.clamp_min(TINY).log()
+        for contrast in (pulses[..., 0], bumps[..., 0] * brief)
+    ]
+    gain = ranked[1] - ranked[0]
+    for share, margin in BUMP_MARGINS.items():
+        if gain[: max(1, int(share * len(sample)))].mean().exp() > margin:
+            return bump, bumps
+    return bipolar, pulses
+
+
+def _start(sample: Tensor, n_clusters: int, shape: str) -> RecipeModel:
+    model = RecipeModel(sample.shape[1], sample.shape[2], n_clusters, shape).to(sample.device)
+    model.colour.copy_(_colour(model, sample))
+    return model
 
 
 def _colour(model: RecipeModel, sample: Tensor) -> Tensor:
