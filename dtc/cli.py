@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import io
 import logging
 import sys
 from collections.abc import Sequence
@@ -31,6 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     if options.get("recipe") != "paper" and options.keys() & {"metric", "pool"}:
         print("dtc: warning: --metric and --pool affect --recipe paper only", file=sys.stderr)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console that lacks "×" must not stop the work
     logging.basicConfig(format="%(message)s", stream=sys.stdout)
     logging.getLogger("dtc").setLevel(logging.WARNING if options.pop("quiet") else logging.INFO)
     try:

@@ -67,6 +67,7 @@ def write_report(path: Path, dataset: Dataset, explanation: Explanation) -> None
         shown=shown.tolist(),
         certainty=certainty / np.maximum(sizes, 1),
         channels=channels,
+        ragged=np.isnan(explanation.heat).any(),
         profiles=_profiles(dataset, explanation, shown[sizes[shown] > 0], channels),
         map=_map(dataset, explanation),
         doubtful=_doubtful(dataset, explanation),
@@ -97,7 +98,8 @@ def _profiles(
         tracks = _series(dataset, explanation, rows).swapaxes(0, 1)[:channels]
         curves.append([np.vstack([one[:1], sketches.quantiles(one, SHARES)]) for one in tracks])
     common = [sketches.extent(*channel) for channel in zip(*curves, strict=True)]
-    heat_span = sketches.extent(explanation.heat)
+    # For events, a quiet cluster should look quiet. Otherwise each gets the full contrast.
+    events = explanation.facts["recipe"] == "transient"
 
     profiles = []
     for cluster, rows, own in zip(shown, members, curves, strict=True):
@@ -106,6 +108,7 @@ def _profiles(
         values -= np.nanmedian(values, axis=1, keepdims=True)
         reach = np.nanmax(np.abs(values), axis=1, keepdims=True)
         shapes = values / np.where(reach > 0, reach, 1)
+        heat_span = sketches.extent(explanation.heat if events else explanation.heat[heated])
         profiles.append(
             {
                 "cluster": cluster,

@@ -68,6 +68,7 @@ def test_any_header_is_a_header(tmp_path, header, values):
         (wide(a=SERIALS, b=CLASSES), SERIALS, LABELS),
         (wide(a=WORDS, b=SERIALS), SERIALS, WORDS),
         (wide(a=CLASSES, b=SERIALS), SERIALS, LABELS),
+        (wide(a=CLASSES, b=IDS), IDS, LABELS),
         (wide().assign(z=CLASSES), None, LABELS),
         (wide(a=TAGS).assign(z=WORDS), TAGS, WORDS),
     ],
@@ -91,6 +92,11 @@ def test_labels_are_found_under_a_made_up_header(tmp_path):
 def test_a_common_starting_value_is_a_value(tmp_path, start):
     walks = start + np.cumsum(X - X[:, :1], axis=1)
     check(read(tmp_path, bare(wide(walks), float_format="%.12g")), walks)
+
+
+def test_constant_series_in_order_of_level_are_rows(tmp_path):
+    levels = np.repeat(np.arange(COUNT)[:, None] / 2, STEPS, axis=1)
+    check(read(tmp_path, bare(wide(levels))), levels)
 
 
 def test_rising_series_keep_their_first_row(tmp_path):

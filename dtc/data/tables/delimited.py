@@ -1,6 +1,7 @@
 """CSV, TSV and their kin, as a `Table`."""
 
 import re
+from collections.abc import Sequence
 from itertools import islice, repeat
 from pathlib import Path
 
@@ -36,7 +37,13 @@ def read_delimited(path: Path, layout: Layout) -> Table:
 
     decimal = layout.decimal or find_decimal(body, separator)
     first = min(next(j for j, cell in enumerate(cells) if cell) for cells in body.values())
-    frame = parse(path, layout, names, start, separator, first, decimal=decimal)
+    padded = {  # 007 is an id, whatever its column is called
+        column
+        for cells in body.values()
+        for column in (*range(len(cells))[:4], len(cells) - 1)
+        if re.fullmatch(r"0\d+", cells[column])
+    }
+    frame = parse(path, layout, names, start, separator, [first, *padded], decimal=decimal)
     table = Table(frame, names, decimal)
     if titles := len(rows) - len(body) - bool(names):
         table.notes.append(f"skipped {titles} line{'s' * (titles > 1)} above the table")
@@ -52,12 +59,13 @@ def parse(
     names: list[str],
     start: int,
     separator: str,
-    first: int = 0,
+    text_columns: Sequence[int] = (0,),
     **dialect: str,
 ) -> pd.DataFrame:
-    """The rows from number `start` on, less blank ones. `first` is the first column in use."""
+    """The rows from number `start` on, less blank ones. `text_columns[0]` is the first in use."""
     width = _measure(path, layout.encoding, start, separator, len(names))
-    as_typed = {first} | _possible_ids(names, layout, width)
+    first = text_columns[0]
+    as_typed = {*text_columns} | _possible_ids(names, layout, width)
     chunks = pd.read_csv(
         path,
         sep=r"\s+" if separator == BLANKS else separator,
@@ -113,15 +121,10 @@ def _possible_ids(names: list[str], layout: Layout, width: int) -> set[int]:
 
 def _without_blank_rows(chunk: pd.DataFrame, first: int) -> pd.DataFrame:
     """Drop rows with no cells, and those that hold only a comment or a Markdown fence."""
-    marks = ("#", "```")
-    starts = [
-        cell
-        for cell in chunk[first].unique()
-        if cell.strip()[:3].startswith(marks) or not cell.strip()
-    ]
-    suspects = chunk[chunk[first].isin(starts)].drop(columns=first) if starts else None
-    if suspects is None:
+    starts = [cell for cell in chunk[first].unique() if re.match(r"\s*(#|```|$)", cell)]
+    if not starts:
         return chunk
+    suspects = chunk[chunk[first].isin(starts)].drop(columns=first)
     cells = suspects.to_numpy(object)
     return chunk.drop(index=suspects.index[(pd.isna(cells) | (cells == "")).all(axis=1)])
 

@@ -45,7 +45,9 @@ def continuity(table: Table, columns: list[int]) -> tuple[float, float]:
         near, far = near[near > 0], far[far > 0]
         return float(np.median(far) / np.median(near)) if len(far) > 20 < len(near) else 1.0
 
-    return ratio(block) if len(block) >= 16 else 1.0, ratio(block.T)
+    if len(block) < 16 or (block.shape[1] > 1 and (block == block[:, :1]).all()):
+        return 1.0, ratio(block.T)  # too few rows to tell, or each is a constant series
+    return ratio(block), ratio(block.T)
 
 
 def edge_role(table: Table, columns: list[int]) -> str | None:

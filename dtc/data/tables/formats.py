@@ -114,7 +114,10 @@ def _spread_lists(frame: pd.DataFrame) -> pd.DataFrame:
     """A column of lists, one series in each cell, becomes a numbered run of columns."""
     parts = []
     for name, cells in frame.items():
-        if cells.dtype == object and isinstance(cells.iloc[0], np.ndarray):
+        kinds = set(map(type, cells)) if cells.dtype == object else set()
+        if dict in kinds or list in kinds:
+            raise InputError(f"column {name!r} holds nested records: flatten or remove it")
+        if np.ndarray in kinds:
             with _parsing(f"a column of lists of numbers ({name})"):
                 lists = [np.array([] if cell is None else cell, float)[None] for cell in cells]
                 parts.append(pd.DataFrame(_padded(lists)[:, 0]).add_prefix(f"{name}_"))

@@ -1,6 +1,5 @@
 """The options that settle how a file is read. Cheap to import: `dtc --help` lists them."""
 
-import codecs
 from dataclasses import dataclass
 
 from dtc.errors import InputError
@@ -33,7 +32,7 @@ class Layout:
         if self.header not in (None, True, False):
             raise InputError(f"header is true or false, not {self.header!r}")
         try:
-            codecs.lookup(self.encoding)
+            "1".encode(self.encoding)
         except LookupError as error:
             raise InputError(f"unknown encoding {self.encoding!r}") from error
 

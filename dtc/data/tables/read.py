@@ -27,7 +27,13 @@ def read_table(path: str | Path, layout: Layout = Layout()) -> Dataset:  # noqa:
     """Read a file of series. `description` says how; anything ambiguous raises `InputError`."""
     path = Path(path)
     with naming(path):
-        source = _open(path, layout)
+        try:
+            source = _open(path, layout)
+        except UnicodeError as error:
+            name = layout.encoding.removesuffix("-sig").upper()
+            raise InputError(
+                f"not {name} text: save it as CSV UTF-8, or pass --encoding"
+            ) from error
         if isinstance(source, Table):
             return _from_table(source, layout, path)
         values, labels = source
