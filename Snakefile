@@ -22,6 +22,7 @@ include: "workflow/paper.smk"
 include: "workflow/rules/demo.smk"
 include: "workflow/rules/scan.smk"
 include: "workflow/rules/benchmark.smk"
+include: "workflow/rules/speed.smk"
 
 
 rule all:

@@ -43,7 +43,7 @@ bootstrap: {samples: 1000, permutations: 1000}
 scan: {probe: null, start: null, end: null, folder: null, mode: srvy, top: 20}
 
 # The `benchmark` and `speed` targets stop a peer after this many seconds on one set.
-time_cap: 60
+time_cap: 20
 speed: {datasets: [paper, dev], repeats: 3}
 
 sources:

@@ -58,11 +58,11 @@ def predict(model: Path, file: Path, layout: Layout, out: Path, device: str) -> 
     from dtc.estimator import DTC
 
     estimator = DTC.load(model, device)
-    _refuse_hidden_label(file, dataset, layout, estimator.n_features_in_)
+    _refuse_hidden_label(file, dataset, layout, estimator.length_)
     with _blaming(file, dataset), _stage(f"Labelling with {model}"):
         probabilities = estimator.predict_proba(dataset.values)
-    if dataset.values.shape[2] != estimator.n_features_in_:
-        log.info("The series were stretched to the model's %d steps", estimator.n_features_in_)
+    if dataset.values.shape[2] != estimator.length_:
+        log.info("The series were stretched to the model's %d steps", estimator.length_)
     write_labels(target, dataset.ids, probabilities)
     _summarise(dataset, probabilities)
     log.info("Wrote %s", target)

@@ -57,7 +57,7 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
     labels_ : ndarray (n,)
     n_clusters_ : int
     model_ : torch.nn.Module
-    n_channels_, n_features_in_ : int
+    n_channels_, length_ : int
         The channels and the length that the model works at.
 
     Examples
@@ -99,26 +99,13 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster `X`. `y` is ignored."""
-        self._validate_params()
-        collection = Collection(X)
-        series = collection.for_fit(self.normalize)
-        recipe = recipe_module(self.recipe)
-        options = self._options(2 if self.n_clusters == "auto" else int(self.n_clusters))
-        require_distinct(series, options.n_clusters)
-        if self.n_clusters == "auto":
-            from dtc.selection import choose_n_clusters
-
-            options = replace(options, n_clusters=choose_n_clusters(recipe, series, options))
-        self.model_ = recipe.fit(series, options).requires_grad_(False).eval()
-        self.n_channels_, self.n_features_in_ = series.shape[1:]
-        latents = vars(self.model_).pop("training_latents", None)
-        if latents is None:
-            self.labels_ = self._run(self.model_, collection).argmax(axis=1)
-        else:
-            self.labels_ = self.model_.clustering(latents).argmax(dim=1).cpu().numpy()
-        # A fitted model rests on the CPU, so that a pickle of it opens on any machine.
-        self.model_.cpu()
+        self._fit(X)
         return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """As `fit(X).transform(X)`, without a second pass where the recipe kept its latents."""
+        latents = self._fit(X)
+        return self.transform(X) if latents is None else latents.cpu().numpy()
 
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of each series, (n,)."""
@@ -157,7 +144,7 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         check_is_fitted(self)
         seed = int(self.random_state) if isinstance(self.random_state, Integral) else None
         params = self.get_params() | {"random_state": seed}
-        shape = (self.n_channels_, self.n_features_in_)
+        shape = (self.n_channels_, self.length_, self.n_features_in_)
         storage.write(path, storage.Saved(params, shape, self.labels_, self.model_))
 
     @classmethod
@@ -165,7 +152,7 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         """Open a model that `save` wrote, on any device."""
         saved = storage.read(path)
         estimator = cls(**saved.params | {"device": device})
-        estimator.n_channels_, estimator.n_features_in_ = saved.shape
+        estimator.n_channels_, estimator.length_, estimator.n_features_in_ = saved.shape
         estimator.labels_, estimator.model_ = saved.labels, saved.model
         return estimator
 
@@ -183,6 +170,29 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         tags.input_tags.three_d_array = True
         tags.transformer_tags.preserves_dtype = []
         return tags
+
+    def _fit(self, X: Any) -> torch.Tensor | None:
+        self._validate_params()
+        collection = Collection(X, fitting=True)
+        series = collection.for_fit(self.normalize)
+        recipe = recipe_module(self.recipe)
+        options = self._options(2 if self.n_clusters == "auto" else int(self.n_clusters))
+        require_distinct(series, options.n_clusters)
+        if self.n_clusters == "auto":
+            from dtc.selection import choose_n_clusters
+
+            options = replace(options, n_clusters=choose_n_clusters(recipe, series, options))
+        self.model_ = recipe.fit(series, options).requires_grad_(False).eval()
+        self.n_channels_, self.length_ = series.shape[1:]
+        self.n_features_in_ = collection.width
+        latents = vars(self.model_).pop("training_latents", None)
+        if latents is None:
+            self.labels_ = self._run(self.model_, collection).argmax(axis=1)
+        else:
+            self.labels_ = self.model_.clustering(latents).argmax(dim=1).cpu().numpy()
+        # A fitted model rests on the CPU, so that a pickle of it opens on any machine.
+        self.model_.cpu()
+        return latents
 
     def _options(self, n_clusters: int) -> Options:
         state = self.random_state
@@ -202,7 +212,6 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
                 f"these series have {collection.channels} channel(s), "
                 f"but the model was fitted on {self.n_channels_}"
             )
-        collection.require_length()
         return collection
 
     @torch.no_grad()
@@ -213,7 +222,7 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         output = np.empty(0)
         self.model_.to(device)
         try:
-            for part, block in collection.batches(self.n_features_in_, self.normalize):
+            for part, block in collection.batches(self.length_, self.normalize):
                 result = function(torch.from_numpy(block).to(device)).cpu().numpy()
                 if part.start == 0:
                     output = np.empty((len(collection), *result.shape[1:]), result.dtype)

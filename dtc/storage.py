@@ -24,7 +24,7 @@ STATE = "state/"
 
 class Saved(NamedTuple):
     params: dict[str, Any]
-    shape: tuple[int, int]  # channels, length
+    shape: tuple[int, ...]  # channels, the model's length, and the training array's
     labels: np.ndarray
     model: Model
 
@@ -54,8 +54,8 @@ def read(path: str | Path) -> Saved:
         model.load_state_dict(
             {k.removeprefix(STATE): torch.from_numpy(v) for k, v in arrays.items()}
         )
-        channels, length = header["shape"]
+        shape = tuple(header["shape"])
     except (KeyError, TypeError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         cause = " ".join(str(error).split())
         raise InputError(f"{path}: cannot be opened as a dtc model ({cause})") from error
-    return Saved(header["params"], (channels, length), labels, model.requires_grad_(False).eval())
+    return Saved(header["params"], shape, labels, model.requires_grad_(False).eval())

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 ROOT = Path(__file__).parents[1]
 
@@ -12,3 +13,13 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the real data in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_thread():
+    """Test workers share the cores, where idle threads would only spin."""
+    import torch
+
+    torch.set_num_threads(1)
+    with threadpool_limits(1):
+        yield

@@ -11,7 +11,7 @@ import numpy as np
 
 from dtc.errors import InputError
 
-MIN_LENGTH = 8
+MIN_LENGTH = 8  # the least that a recipe works at; shorter series are stretched
 MAX_LENGTH = 1_000_000
 MAX_FIT_VALUES = 500_000_000
 BATCH_VALUES = 2**20
@@ -20,7 +20,7 @@ BATCH_VALUES = 2**20
 class Collection:
     """Series as they were given: an array (perhaps memory-mapped), or a list of unequal arrays."""
 
-    def __init__(self, X: Any) -> None:
+    def __init__(self, X: Any, fitting: bool = False) -> None:
         self._rows = _as_rows(X)
         self.channels: int = self._rows[0].shape[0]
         self.width: int = (
@@ -30,6 +30,16 @@ class Collection:
         )
         if self.width > MAX_LENGTH:
             raise InputError(f"series of {self.width:,} steps exceed the limit of {MAX_LENGTH:,}")
+        given = (
+            self._rows.size if isinstance(self._rows, np.ndarray) else sum(map(np.size, self._rows))
+        )
+        if fitting and given > MAX_FIT_VALUES:
+            raise InputError(
+                f"{given:,} values exceed the limit of {MAX_FIT_VALUES:,} in a fit: "
+                "fit on a sample, then predict the rest"
+            )
+        if self.width == 1:
+            raise InputError("series of one step (n_features = 1) are too short: a row is a series")
         self.lengths = np.full(len(self), self.width)
         self._complete = isinstance(self._rows, np.ndarray)
         for part in slices(len(self), self.channels * self.width):
@@ -41,23 +51,15 @@ class Collection:
     def __len__(self) -> int:
         return len(self._rows)
 
-    def require_length(self) -> None:
-        if self.width < MIN_LENGTH:
-            raise InputError(
-                f"series of {self.width} step(s) (n_features = {self.width}) are too short: "
-                f"at least {MIN_LENGTH} are needed"
-            )
-
     def for_fit(self, normalize: bool) -> np.ndarray:
         """All series, (n, channels, length), at the median length. Complete input is not copied."""
-        self.require_length()
         length = max(MIN_LENGTH, int(np.ceil(np.median(self.lengths))))
-        if len(self) * self.channels * length > MAX_FIT_VALUES:
-            raise InputError(
-                f"{len(self):,} series × {self.channels * length:,} values exceed the limit of "
-                f"{MAX_FIT_VALUES:,} values in a fit: fit on a sample, then predict the rest"
-            )
-        if isinstance(self._rows, np.ndarray) and self._complete and not normalize:
+        if (
+            isinstance(self._rows, np.ndarray)
+            and self._complete
+            and length == self.width
+            and not normalize
+        ):
             return self._rows
         dense = np.empty((len(self), self.channels, length))
         for part, block in self.batches(length, normalize):

@@ -40,7 +40,7 @@ def load_dataset(series: Path, truth: Path | None = None) -> Dataset:
 
 def load_series(series: Path) -> np.ndarray:
     """The series as a recipe or a baseline takes them: complete, and of one length."""
-    return Collection(load_dataset(series).values).for_fit(normalize=False)
+    return Collection(load_dataset(series).values, fitting=True).for_fit(normalize=False)
 
 
 def stated_clusters(series: Path) -> int | None:

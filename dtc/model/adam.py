@@ -1,4 +1,4 @@
-"""Adam through PyTorch's functional form: making a `torch.optim` class costs a job over a second."""
+"""Adam in PyTorch's functional form: making a `torch.optim` class costs a job a second."""
 
 from collections.abc import Iterable
 

@@ -4,7 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from dtc.evaluate.heatmaps import Heatmaps, choose_windows
-from dtc.report.style import PALETTE, new_figure
+from dtc.report.palette import PALETTE
+from dtc.report.style import new_figure
 
 
 def draw(maps: Heatmaps) -> Figure:

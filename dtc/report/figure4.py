@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 
 from dtc.evaluate.roc import GRID
 from dtc.report.names import METHOD_NAMES
-from dtc.report.style import PALETTE, new_figure
+from dtc.report.palette import PALETTE
+from dtc.report.style import new_figure
 
 PAPER_PANELS = ("MMS", "SonyAIBORobotSurface1", "ShapeletSim", "MoteStrain")
 MAX_ROWS = 8
@@ -49,7 +50,7 @@ def draw(table: pd.DataFrame, curves: Mapping[str, Mapping[str, np.ndarray]]) ->
             _panel(axis, scores[scores.metric.isin([metric, ""])], known)
         row[0].set_ylabel(f"{scores.dataset.iloc[0]}\nTrue positive rate")
     for top, bottom, metric in zip(axes[0], axes[-1], metrics, strict=True):
-        top.set_title(metric)
+        top.set_title(metric, fontsize=9)
         bottom.set_xlabel("False positive rate")
     lines = {line.get_gid(): line for axis in axes.flat for line in axis.lines}
     shown = [method for method in LINES if method in lines]

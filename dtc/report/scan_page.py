@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 
 from dtc.data.mms.times import MINUTE, SECOND, format_utc, to_datetime
 from dtc.report.pages import write_page
-from dtc.report.style import PALETTE, data_uri, new_figure
+from dtc.report.palette import PALETTE
+from dtc.report.style import data_uri, new_figure
 from dtc.scan.results import Scan, format_seconds
 
 OVERVIEW_BINS = 1500

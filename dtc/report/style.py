@@ -12,8 +12,6 @@ from matplotlib.text import Text
 
 from dtc.files import atomic
 
-# Okabe & Ito's colours, which readers with colour blindness can tell apart.
-PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 RC: Any = {
     "font.size": 8,
     "axes.titlesize": 9,
@@ -40,7 +38,7 @@ def save_figure(figure: Figure, *paths: Path) -> None:
     for path in paths:
         undated = {"CreationDate": None} if path.suffix == ".pdf" else None
         with atomic(path) as partial:
-            _draw(figure, partial, dpi=200, metadata=undated)
+            _draw(figure, partial, dpi=200, metadata=undated, bbox_inches="tight")
 
 
 def data_uri(figure: Figure, dpi: int = 130) -> str:

@@ -1,16 +1,18 @@
 """Paths, and the functions that say which files a job needs."""
 
+import json
 import re
 import sys
 from functools import cache, partial
+from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
 
 from dtc.errors import InputError
 from dtc.scan.plan import plan_scan
 from workflow.wiring.fingerprints import contents, mirrored
-from workflow.wiring.jobs import ENVIRONMENT, RUN, needs, step_params
-from workflow.wiring.settings import RESOURCES, read_resource
+from workflow.wiring.jobs import ENVIRONMENT, RUN, needs, recipe, step_params
+from workflow.wiring.settings import RESOURCES, ROOT, read_resource
 
 OUT = config["outdir"]
 FILES = config["files"]
@@ -24,7 +26,9 @@ MADE_MIRROR = [config["mirror"]] if config.get("made_mirror") else []
 MIRROR = None if MADE_MIRROR else config["mirror"]
 OWN_NAME = "|".join(map(re.escape, FILES)) or "(?!)"
 UCR_NAME = rf"(?!(?:MMS|{OWN_NAME})/)[^/]+"
-UCR_SETS = [name for name in config["datasets"] if name != "MMS" and name not in FILES]
+PAPER_SETS = [name for name in config["datasets"] if name not in FILES]
+UCR_SETS = [name for name in PAPER_SETS if name != "MMS"]
+SPEED_PARTS = ["layers", "fits", "sets", "command", "scale"]
 
 DEVICE = "cuda" if config["gpu"] else "cpu"
 GPU = {"gres": "gpu:1"} if config["gpu"] else {}
@@ -33,9 +37,10 @@ GPU |= {"slurm_partition": config["gpu"]} if isinstance(config["gpu"], str) else
 in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 step = partial(step_params, "python" if in_conda else sys.executable)
 
-# The servers block parallel downloads. --resources downloads=N overrides this.
-if "downloads" not in workflow.global_resources:
-    workflow.register_resource("downloads", 2)
+# Servers block parallel downloads, and timings disturb each other. --resources overrides these.
+for resource, most in {"downloads": 2, "stopwatch": 1}.items():
+    if resource not in workflow.global_resources:
+        workflow.register_resource(resource, most)
 
 
 wildcard_constraints:
@@ -67,9 +72,9 @@ def series(wildcards):
     return f"{OUT}/data/{wildcards.dataset}/{'series' if known else 'counted'}.npz"
 
 
-def estimator(recipe, random_state=0):
-    settings = {"recipe": recipe, "device": DEVICE, "random_state": random_state}
-    return settings | ({"normalize": config["normalize"]} if recipe == "multiscale" else {})
+def estimator(name, random_state=0):
+    settings = {"recipe": name, "device": DEVICE, "random_state": random_state}
+    return settings | ({"normalize": config["normalize"]} if name == "multiscale" else {})
 
 
 def own_recipe(wildcards):
@@ -141,5 +146,36 @@ def scanned_days(wildcards):
     return [f"{OUT}/scan/days/{day}.npz" for day in scan_days()]
 
 
-def prepared(names, part):
-    return [f"{OUT}/data/{name}/{part}.npz" for name in names]
+def prepared(names):
+    return [f"{OUT}/data/{name}/series.npz" for name in names]
+
+
+def speed_inputs(wildcards):
+    names = {"fits": PAPER_SETS, "sets": config["speed"]["datasets"]}.get(wildcards.part)
+    return {"series": prepared(names)} if names else {}
+
+
+def speed_modules(wildcards):
+    by_name = {"fits": ["dtc.steps.fit_paper", "dtc.speed.plain"], "layers": []}
+    by_name["command"] = ["dtc.cli", *recipe("multiscale")]
+    return [f"dtc.speed.{wildcards.part}", *by_name.get(wildcards.part, recipe("multiscale"))]
+
+
+def speed_options(wildcards):
+    if wildcards.part != "fits":
+        cap = {"cap": config["time_cap"]} if wildcards.part == "sets" else {}
+        return {"repeats": config["speed"]["repeats"]} | cap
+    # This workflow again, on one core, in a fresh folder that the step names last.
+    paths = {key: config[key] for key in ("mirror", "cache", "events") if config[key]}
+    given = {key: Path(path).expanduser().resolve() for key, path in paths.items()}
+    given |= {key: json.dumps(config[key]) for key in ("metrics", "trials", "mms", "window", "sources")}
+    words = [f"{key}={value}" for key, value in (given | {"datasets": ",".join(PAPER_SETS)}).items()]
+    snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")]
+    rest = ["--cores", "1", "--config", *words, "--directory"]
+    return {
+        "pools": [POOLS.get(name) for name in PAPER_SETS],
+        "metrics": config["metrics"],
+        "trials": config["trials"],
+        "prepare": [*snakemake, "paper_data", *rest],
+        "fit": [*snakemake, "paper_fits", *rest],
+    }

@@ -72,7 +72,7 @@ rule fit_recipe:
     params:
         **step(
             "fit_recipe",
-            recipe=lambda w: w.recipe,
+            loads=lambda w: recipe(w.recipe),
             estimator=lambda w: estimator(w.recipe, seed(w)),
         ),
     log:
@@ -98,7 +98,11 @@ rule save_model:
     output:
         model=f"{OUT}/clusters/{{dataset}}/model.dtc",
     params:
-        **step("save_model", recipe=own_recipe, estimator=lambda w: estimator(own_recipe(w))),
+        **step(
+            "save_model",
+            loads=lambda w: recipe(own_recipe(w)),
+            estimator=lambda w: estimator(own_recipe(w)),
+        ),
     log:
         log_file("save_model/{dataset}"),
     benchmark:
@@ -123,7 +127,7 @@ rule explain_clusters:
     output:
         explanation=f"{OUT}/maps/{{dataset}}/explanation.npz",
     params:
-        **step("explain_clusters", recipe=own_recipe),
+        **step("explain_clusters", loads=lambda w: recipe(own_recipe(w))),
     log:
         log_file("explain_clusters/{dataset}"),
     benchmark:
@@ -172,7 +176,7 @@ rule map_transient:
     output:
         maps=f"{OUT}/maps/transient.npz",
     params:
-        **step("map_transient", recipe="transient", estimator=estimator("transient")),
+        **step("map_transient", loads=recipe("transient"), estimator=estimator("transient")),
     log:
         log_file("map_transient"),
     benchmark:

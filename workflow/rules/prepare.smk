@@ -94,7 +94,11 @@ rule count_clusters:
     output:
         counted=f"{OUT}/data/{{dataset}}/counted.npz",
     params:
-        **step("count_clusters", recipe=own_recipe, estimator=lambda w: estimator(own_recipe(w))),
+        **step(
+            "count_clusters",
+            loads=lambda w: recipe(own_recipe(w)),
+            estimator=lambda w: estimator(own_recipe(w)),
+        ),
     log:
         log_file("count_clusters/{dataset}"),
     benchmark:

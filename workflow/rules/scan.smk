@@ -114,6 +114,28 @@ rule report_scan:
         RUN
 
 
+rule check_events:
+    """The transient recipe's scores on injected pulses and, if `files` has THEMIS, on real events."""
+    input:
+        raw=rules.fetch_backgrounds.output.folder,
+        **{"themis": FILES[name]["path"] for name in FILES if name == "THEMIS"},
+    output:
+        table=f"{OUT}/events.csv",
+    params:
+        **step("check_events", loads=recipe("transient")),
+    log:
+        log_file("check_events"),
+    benchmark:
+        usage_file("check_events")
+    threads: 1
+    resources:
+        **needs(1200, 10),
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN
+
+
 rule scan:
     """Candidate flux transfer events in the time range or folder of the `scan` setting."""
     localrule: True

@@ -95,7 +95,7 @@ properties:
       folder: *optional_path
       mode: {type: string, enum: [srvy, brst]}
       top: {type: integer, minimum: 1, maximum: 500}
-      min_score: *not_negative
+      min_score: *positive
       min_peak_to_peak: *not_negative
   time_cap: {<<: *positive, description: Seconds after which a peer is stopped on one set.}
   speed:

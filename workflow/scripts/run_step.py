@@ -1,4 +1,4 @@
-"""Call one step's `run`: run_step.py FILES CALL, both as JSON. A failure is reported in one line."""
+"""Call one step's `run`: run_step.py FILES CALL, both as JSON. A failure is one line."""
 
 import gc
 import json

@@ -13,20 +13,19 @@ RUN = "{params.runner:q} {params.call:q} 2>&1 | tee {log:q}"
 
 
 def step_params(
-    python: str, step: Any, watch: Any = None, recipe: Any = None, **settings: Any
+    python: str, step: Any, watch: Any = None, loads: Any = (), **settings: Any
 ) -> dict[str, Callable[..., Any]]:
     """The `params` of a rule that calls `dtc.steps.<step>.run` with its files and `settings`.
 
     Any argument may be a function of the wildcards. The job is rerun when its settings, its code
-    (with that of `recipe`, which is loaded by name) or the value of `watch` change.
+    (with the modules that it `loads` by name) or the value of `watch` change.
     """
 
     def call(wildcards: Any) -> str:
         def value(item: Any) -> Any:
             return item(wildcards) if callable(item) else item
 
-        modules = [f"dtc.steps.{value(step)}"]
-        modules += [f"dtc.recipes.{value(recipe)}.recipe"] if recipe else []
+        modules = [f"dtc.steps.{value(step)}", *value(loads)]
         given = {key: value(item) for key, item in settings.items()}
         # One string, because Snakemake compares separate params as a set.
         parts = {
@@ -41,9 +40,15 @@ def step_params(
     def runner(wildcards: Any, input: Any, output: Any) -> list[str]:
         files = json.dumps(dict(input.items()) | dict(output.items()))
         script = str(ROOT / "workflow" / "scripts" / "run_step.py")
-        return ["env", f"PYTHONPATH={ROOT}", python, script, files]
+        # Snakemake limits the threads of OpenMP and BLAS, but not those of Numba.
+        return ["env", f"PYTHONPATH={ROOT}", "NUMBA_NUM_THREADS=1", python, script, files]
 
     return {"call": call, "runner": runner}
+
+
+def recipe(name: str) -> list[str]:
+    """What a step `loads` to run this recipe."""
+    return [f"dtc.recipes.{name}.recipe"]
 
 
 def needs(

@@ -14,7 +14,8 @@ from snakemake.utils import update_config
 from dtc.errors import InputError
 
 ROOT = Path(__file__).resolve().parents[2]
-RESOURCES = ROOT / "workflow" / "resources"
+# Relative where it can be: Snakemake reruns a job whose inputs have moved with the checkout.
+RESOURCES = (Path() if Path.cwd() == ROOT else ROOT) / "workflow" / "resources"
 SCHEMA = yaml.safe_load((ROOT / "workflow/schemas/config.schema.yaml").read_bytes())
 SWITCHES = {"true": True, "yes": True, "on": True, "1": True}
 SWITCHES |= {"false": False, "no": False, "off": False, "0": False}

@@ -1,4 +1,4 @@
-"""The temporal autoencoder: convolution, pool and two BiLSTMs; then upsampling and deconvolution."""
+"""The temporal autoencoder: convolution, pool, two BiLSTMs; then upsampling and deconvolution."""
 
 import torch
 import torch.nn.functional as F

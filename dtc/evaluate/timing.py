@@ -1,0 +1,76 @@
+"""Timed runs that can be stopped, even inside compiled code."""
+
+import multiprocessing
+import resource
+import signal
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Connection
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dtc.errors import DTCError
+
+Clusterer = Callable[[np.ndarray, int, int], np.ndarray]  # series, n_clusters, seed -> labels
+
+
+class Run(NamedTuple):
+    result: Any
+    seconds: float  # of CPU time: on one thread that is the clock's, without other jobs' noise
+    peak_mb: float
+
+
+def timed(call: Callable[[], Any]) -> Run:
+    start = time.process_time()
+    result = call()
+    return Run(
+        result, time.process_time() - start, peak_mb(resource.getrusage(resource.RUSAGE_SELF))
+    )
+
+
+def peak_mb(usage: resource.struct_rusage) -> float:
+    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def warm_up(clusterer: Clusterer) -> None:
+    """Pay for imports and compilation before any clock starts."""
+    clusterer(np.random.default_rng(0).normal(size=(12, 1, 24)), 2, 0)
+
+
+def capped_runs(
+    clusterer: Clusterer, series: np.ndarray, n_clusters: int, seeds: Sequence[int], cap: float = 0
+) -> list[Run]:
+    """One warm run per seed, in a process of its own. The list ends where a run passes `cap`."""
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=_work, args=(sender, clusterer, series, n_clusters, seeds, cap))
+    child.start()
+    sender.close()
+    runs = []
+    with suppress(EOFError):
+        while True:
+            runs.append(receiver.recv())
+    child.join()
+    if child.exitcode not in (0, -signal.SIGPROF):
+        raise DTCError(f"{clusterer.__name__} failed (exit status {child.exitcode})")
+    return runs
+
+
+def _work(
+    sender: Connection,
+    clusterer: Clusterer,
+    series: np.ndarray,
+    n_clusters: int,
+    seeds: Sequence[int],
+    cap: float,
+) -> None:
+    warm_up(clusterer)
+    for seed in seeds:
+        signal.setitimer(signal.ITIMER_PROF, cap)  # its signal ends the process; 0 is no cap
+        run = timed(partial(clusterer, series, n_clusters, seed))
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        sender.send(run)

@@ -1,0 +1,56 @@
+"""The benchmark's figures."""
+
+import pandas as pd
+from aeon.visualisation import plot_critical_difference
+from matplotlib.figure import Figure
+
+from dtc.evaluate.comparison import by_method, complete_block
+from dtc.report.names import METHOD_NAMES
+from dtc.report.palette import PALETTE
+from dtc.report.style import new_figure
+
+
+def critical_difference(scores: pd.DataFrame) -> Figure:
+    """Mean ranks. A bar joins methods that Wilcoxon tests, Holm-corrected, cannot tell apart."""
+    ari = complete_block(by_method(scores, "ari")).rename(columns=METHOD_NAMES)
+    if min(ari.shape) < 2:
+        figure, axes = new_figure(6, 0.8)
+        axes[0, 0].axis("off")
+        figure.text(0.5, 0.5, "Ranks need two sets and two methods.", ha="center")
+        return figure
+    figure, axis = plot_critical_difference(
+        ari.to_numpy(), list(ari), alpha=0.05, width=9, textspace=2.6
+    )
+    axis.text(
+        0.5,
+        1.05,
+        f"Mean rank by ARI on {len(ari)} sets",
+        ha="center",
+        fontsize=14,
+        transform=axis.transAxes,
+    )
+    return figure
+
+
+def accuracy_against_time(scores: pd.DataFrame) -> Figure:
+    timed = scores[scores.seconds.notna()]
+    ari = by_method(timed, "ari").dropna(axis=1, how="all").dropna()
+    seconds = by_method(timed, "seconds").loc[ari.index]
+    figure, axes = new_figure(5, 3.4)
+    axis = axes[0, 0]
+    for method, colour in zip(ari, PALETTE, strict=False):
+        place = (seconds[method].mean(), ari[method].mean())
+        axis.errorbar(*place, yerr=ari[method].std(ddof=0) / len(ari) ** 0.5, fmt="o", color=colour)
+        axis.annotate(
+            METHOD_NAMES[method], place, xytext=(6, 4), textcoords="offset points", fontsize=8
+        )
+    axis.set(
+        xscale="log",
+        xlabel="Seconds per set (mean, one thread)",
+        ylabel="ARI (mean ± standard error)",
+    )
+    axis.margins(0.2)
+    axis.set_title(
+        f"The {len(ari)} sets that these methods all finish within the time cap", fontsize=9
+    )
+    return figure

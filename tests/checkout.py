@@ -1,0 +1,105 @@
+"""A copy of the project to edit and run, and a small study for it."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import yaml
+
+from dtc.data.mms.simulate import turbulence, write_cdf
+from dtc.data.mms.times import format_utc, parse_utc
+from tests.conftest import ROOT
+from tests.servers import toy_splits
+from tests.toys import waves
+
+OWN = "R&D 5%"
+TABLES = ("table1.csv", "ablation.csv", f"clusters/{OWN}/labels.csv")
+
+
+class Checkout:
+    def __init__(self, folder, source=ROOT):
+        """`source` is the project, or another checkout with its results."""
+        self.folder = folder
+        if source != ROOT:
+            shutil.copytree(source, folder)
+            return
+        for name in ("dtc", "workflow", "envs", "slurm"):
+            shutil.copytree(ROOT / name, folder / name)
+        for name in ("Snakefile", "config.yaml"):
+            shutil.copy(ROOT / name, folder)
+
+    def start(self, *words):
+        study = ["--configfile", "study.yaml"] * (self.folder / "study.yaml").exists()
+        return subprocess.Popen(
+            [sys.executable, "-m", "snakemake", *words, *study],
+            cwd=self.folder,
+            env=os.environ | {"XDG_CACHE_HOME": str(self.folder.parent / "user cache")},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def run(self, *words, fails=False):
+        process = self.start(*words)
+        output = process.communicate()[0]
+        assert bool(process.returncode) == fails, output
+        return output
+
+    def planned(self, *words):
+        """How many jobs of each rule a dry run lists."""
+        rules = re.findall(r"^(?:local)?rule (\w+):", self.run("--dry-run", *words), re.MULTILINE)
+        return Counter(rule for rule in rules if rule != "all")
+
+    def replace(self, name, old, new):
+        path = self.folder / name
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new, 1))
+
+    def append(self, name, text="\nEDITED = True\n"):
+        with (self.folder / name).open("a") as file:
+            file.write(text)
+
+    def configure(self, **settings):
+        path = self.folder / "study.yaml"
+        before = yaml.safe_load(path.read_text()) if path.exists() else {}
+        path.write_text(yaml.safe_dump(before | settings))
+
+    def tables(self):
+        return {name: (self.folder / "results" / name).read_bytes() for name in TABLES}
+
+
+def stock(servers, folder):
+    """Two toy sets under UCR names, and a few simulated minutes on each of two days."""
+    servers.add_ucr("BeetleFly", *toy_splits())
+    servers.add_ucr("Coffee", *toy_splits(seed=1))
+    for day in (1, 2):
+        time = parse_utc(f"2016-12-0{day}T10:00:00") + np.arange(9600) * 62_500_000
+        write_cdf(folder, time, turbulence(9600, 16, np.random.default_rng(day)))
+    servers.add_cdf(*folder.rglob("*.cdf"))
+
+
+def set_up_study(checkout, servers):
+    """One UCR set, MMS windows from an event list, and a user's file."""
+    start = parse_utc("2016-12-01T10:01:00")
+    times = [format_utc(start + 30 * 10**9 * index) for index in range(12)]
+    events = pd.DataFrame({"probe": "mms1", "centre_utc": times, "label": [0, 1] * 6})
+    events.to_csv(checkout.folder / "my events.csv", index=False)
+    values, labels = waves(16, 32)
+    own = pd.DataFrame(values).add_prefix("x").assign(label=labels)
+    own.to_csv(checkout.folder / "my series.csv", index=False)
+    checkout.configure(
+        datasets=["BeetleFly", "MMS"],
+        metrics=["CID"],
+        trials=1,
+        files={OWN: {"path": "my series.csv", "label_column": "label"}},
+        events="my events.csv",
+        window={"length": 96},
+        bootstrap={"samples": 50, "permutations": 50},
+        sources=servers.sources,
+    )
