@@ -42,9 +42,9 @@ bootstrap: {samples: 1000, permutations: 1000}
 # The `scan` target: a probe and a time range in UTC, or a folder of CDF files.
 scan: {probe: null, start: null, end: null, folder: null, mode: srvy, top: 20}
 
-# The `benchmark` and `speed` targets stop a peer after this many seconds on one set.
-time_cap: 20
-speed: {datasets: [paper, dev], repeats: 3}
+# The `benchmark` and `speed` targets stop a peer after `cap` seconds on one set.
+benchmark: {cap: 120}
+speed: {datasets: [paper, dev], repeats: 3, cap: 10}
 
 sources:
   zenodo: https://zenodo.org

@@ -151,7 +151,7 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
     def load(cls, path: str | Path, device: str = "auto") -> Self:
         """Open a model that `save` wrote, on any device."""
         saved = storage.read(path)
-        estimator = cls(**saved.params | {"device": device})
+        estimator = cls(**saved.params).set_params(device=device)
         estimator.n_channels_, estimator.length_, estimator.n_features_in_ = saved.shape
         estimator.labels_, estimator.model_ = saved.labels, saved.model
         return estimator

@@ -16,7 +16,37 @@ latency-wait: 60
 slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 10
 
-# How many independent chains of jobs share one submission.
+# Short jobs share submissions. Connected jobs of one group form a chain.
+groups:
+  prepare_ucr: prepare
+  prepare_mms: prepare
+  prepare_file: prepare
+  pretrain: train
+  fit_paper: train
+  fit_recipe: train
+  save_model: train
+  explain_clusters: train
+  map_paper: train
+  map_transient: train
+  fit_linkage: baselines
+  fit_kshape: baselines
+  detect: baselines
+  score: score
+  compare: report
+  plot_benchmark: report
+  plot_figure3: report
+  plot_figure4: report
+  report_results: report
+  report_clusters: report
+  merge_scan: report
+  report_scan: report
+  tabulate: report
+  plot_speed: report
+  benchmark_ours: benchmark
+  benchmark_peers: benchmark
+  scan_day: scan
+
+# How many chains share one submission.
 group-components:
   prepare: 16
   train: 10

@@ -53,8 +53,8 @@ class Checkout:
 
     def planned(self, *words):
         """How many jobs of each rule a dry run lists."""
-        rules = re.findall(r"^(?:local)?rule (\w+):", self.run("--dry-run", *words), re.MULTILINE)
-        return Counter(rule for rule in rules if rule != "all")
+        counts = dict(re.findall(r"^(\w+) +(\d+)$", self.run("--dry-run", *words), re.MULTILINE))
+        return Counter({rule: int(n) for rule, n in counts.items() if rule not in ("all", "total")})
 
     def replace(self, name, old, new):
         path = self.folder / name

@@ -16,7 +16,9 @@ for taken in "$conf" /run/slurm/conf; do
     [ ! -e "$taken" ] && [ ! -L "$taken" ] || refuse "$taken exists: this machine has its own Slurm"
 done
 [ -z "${SLURM_CONF:-}${SLURM_CONF_SERVER:-}${SLURM_JOB_ID:-}" ] || refuse "another Slurm is in use"
-! pgrep -x -r D,R,S 'slurmctld|slurmd|slurmdbd' >/dev/null || refuse "a Slurm daemon is running"
+for daemon in slurmctld slurmd slurmdbd; do
+    ! pgrep -x -r D,R,S "$daemon" >/dev/null || refuse "$daemon is already running"
+done
 
 work=$(mktemp -d)
 daemons=()

@@ -23,4 +23,4 @@ class Fit:
     def load(cls, path: Path) -> "Fit":
         with np.load(path) as stored:
             fields = {name: array if array.ndim else array.item() for name, array in stored.items()}
-        return cls(**{"labels": None} | fields)
+        return cls(labels=fields.pop("labels", None), **fields)

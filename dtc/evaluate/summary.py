@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,8 @@ def score_trials(
     """The scores and the ROC curve. Without labels only `trial_ari` can be known."""
     partitions = [fit.labels for fit in fits if fit.labels is not None]
     repeats = [agreement(*pair)["ari"] for pair in combinations(partitions, 2)]
-    row = dict.fromkeys(SCORES, np.nan) | {"trial_ari": np.mean(repeats) if repeats else np.nan}
+    row: dict[str, Any] = dict.fromkeys(SCORES, np.nan)
+    row["trial_ari"] = np.mean(repeats) if repeats else np.nan
     if truth is None:
         return row, None
     classes = np.unique(truth, return_inverse=True)[1]

@@ -7,5 +7,5 @@ Distances = TypeVar("Distances", bound=Any)
 
 def soft_assign(distances: Distances) -> Distances:
     """Student's kernel with alpha = 1. The distance is not squared, unlike in DEC (Xie 2016)."""
-    kernel = 1 / (1 + distances)
+    kernel: Any = 1 / (1 + distances)
     return kernel / kernel.sum(1)[:, None]

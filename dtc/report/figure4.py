@@ -74,12 +74,8 @@ def _panel(axis: Axes, scores: pd.DataFrame, curves: Mapping[str, np.ndarray]) -
         rate, low, high = curves[f"{row.method}:{row.metric}"]
         colour, dashes = LINES[row.method]
         axis.fill_between(GRID, low, high, color=colour, alpha=0.1, linewidth=0)
-        style = {
-            "color": colour,
-            "linestyle": dashes,
-            "linewidth": 1.6 if row.method == "dtc" else 1,
-        }
-        axis.plot([0, *GRID], [0, *rate], label=f"{row.auc:.2f}", gid=row.method, **style)
+        (line,) = axis.plot([0, *GRID], [0, *rate], color=colour, linestyle=dashes, gid=row.method)
+        line.set(label=f"{row.auc:.2f}", linewidth=1.6 if row.method == "dtc" else 1)
     axis.legend(
         loc="lower right", fontsize=6.5, frameon=False, labelspacing=0.15, borderaxespad=0.1
     )

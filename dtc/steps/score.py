@@ -26,7 +26,7 @@ def run(
     runs: dict[tuple[str, str], list[Fit]] = defaultdict(list)
     for fit in map(Fit.load, fits):
         runs[fit.method, fit.metric].append(fit)
-    sizes = [] if dataset.labels is None else np.unique(dataset.labels, return_counts=True)[1]
+    sizes = np.unique([] if dataset.labels is None else dataset.labels, return_counts=True)[1]
     about = {
         "n": len(dataset.values),
         "length": dataset.values.shape[2],

@@ -14,8 +14,6 @@ rule benchmark_ours:
         log_file("benchmark_ours/{dataset}"),
     benchmark:
         usage_file("benchmark_ours/{dataset}")
-    group:
-        "benchmark"
     threads: 1
     resources:
         **needs(1500, 2 + config["trials"] / 5, mem_per_mb=8, minutes_per_mb=0.1),
@@ -33,16 +31,14 @@ rule benchmark_peers:
     output:
         scores=f"{OUT}/benchmark/runs/{{dataset}}/peers.csv",
     params:
-        **step("benchmark_peers", trials=config["trials"], cap=config["time_cap"]),
+        **step("benchmark_peers", trials=config["trials"], cap=config["benchmark"]["cap"]),
     log:
         log_file("benchmark_peers/{dataset}"),
     benchmark:
         usage_file("benchmark_peers/{dataset}")
-    group:
-        "benchmark"
     threads: 1
     resources:
-        **needs(1500, 5 + config["trials"] * config["time_cap"] / 20, mem_per_mb=10),
+        **needs(1500, 5 + config["trials"] * config["benchmark"]["cap"] / 20, mem_per_mb=10),
     conda:
         ENVIRONMENT
     shell:
@@ -77,8 +73,6 @@ rule compare:
         log_file("compare"),
     benchmark:
         usage_file("compare")
-    group:
-        "report"
     threads: 1
     resources:
         **needs(400, 2),
@@ -109,8 +103,6 @@ rule plot_benchmark:
         log_file("plot_benchmark"),
     benchmark:
         usage_file("plot_benchmark")
-    group:
-        "report"
     threads: 1
     resources:
         **needs(600, 2),

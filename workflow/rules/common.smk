@@ -163,7 +163,7 @@ def speed_modules(wildcards):
 
 def speed_options(wildcards):
     if wildcards.part != "fits":
-        cap = {"cap": config["time_cap"]} if wildcards.part == "sets" else {}
+        cap = {"cap": config["speed"]["cap"]} if wildcards.part == "sets" else {}
         return {"repeats": config["speed"]["repeats"]} | cap
     # This workflow again, on one core, in a fresh folder that the step names last.
     paths = {key: config[key] for key in ("mirror", "cache", "events") if config[key]}

@@ -19,8 +19,6 @@ rule pretrain:
         log_file("pretrain/{dataset}/{trial}"),
     benchmark:
         usage_file("pretrain/{dataset}/{trial}")
-    group:
-        "train"
     threads: 1
     resources:
         **needs(700, 2, mem_per_mb=5, minutes_per_mb=0.3),
@@ -51,8 +49,6 @@ rule fit_paper:
         log_file("fit_paper/{dataset}/{metric}-{trial}"),
     benchmark:
         usage_file("fit_paper/{dataset}/{metric}-{trial}")
-    group:
-        "train"
     threads: 1
     resources:
         **needs(1200, 3, mem_per_mb=5, minutes_per_mb=3),
@@ -79,8 +75,6 @@ rule fit_recipe:
         log_file("fit_recipe/{dataset}/{recipe}-{trial}"),
     benchmark:
         usage_file("fit_recipe/{dataset}/{recipe}-{trial}")
-    group:
-        "train"
     threads: 1
     resources:
         **needs(1200, 2, mem_per_mb=8, minutes_per_mb=0.05),
@@ -107,8 +101,6 @@ rule save_model:
         log_file("save_model/{dataset}"),
     benchmark:
         usage_file("save_model/{dataset}")
-    group:
-        "train"
     threads: 1
     resources:
         **needs(1200, 2, mem_per_mb=8, minutes_per_mb=0.05),
@@ -132,8 +124,6 @@ rule explain_clusters:
         log_file("explain_clusters/{dataset}"),
     benchmark:
         usage_file("explain_clusters/{dataset}")
-    group:
-        "train"
     threads: 1
     resources:
         **needs(1200, 3, mem_per_mb=8, minutes_per_mb=0.1),
@@ -157,8 +147,6 @@ rule map_paper:
         log_file("map_paper"),
     benchmark:
         usage_file("map_paper")
-    group:
-        "train"
     threads: 1
     resources:
         **needs(700, 2, mem_per_mb=8, minutes_per_mb=0.1),
@@ -181,8 +169,6 @@ rule map_transient:
         log_file("map_transient"),
     benchmark:
         usage_file("map_transient")
-    group:
-        "train"
     threads: 1
     resources:
         **needs(900, 2, mem_per_mb=8, minutes_per_mb=0.05),
@@ -205,8 +191,6 @@ rule fit_linkage:
         log_file("fit_linkage/{dataset}/{metric}"),
     benchmark:
         usage_file("fit_linkage/{dataset}/{metric}")
-    group:
-        "baselines"
     threads: 1
     resources:
         **needs(1500, 2, mem_per_mb=10, minutes_per_mb=0.05),
@@ -228,8 +212,6 @@ rule fit_kshape:
         log_file("fit_kshape/{dataset}/{trial}"),
     benchmark:
         usage_file("fit_kshape/{dataset}/{trial}")
-    group:
-        "baselines"
     threads: 1
     resources:
         **needs(900, 10, mem_per_mb=10, minutes_per_mb=5),
@@ -251,8 +233,6 @@ rule detect:
         log_file("detect/{dataset}/{detector}"),
     benchmark:
         usage_file("detect/{dataset}/{detector}")
-    group:
-        "baselines"
     threads: 1
     resources:
         **needs(400, 2, mem_per_mb=8, minutes_per_mb=0.02),

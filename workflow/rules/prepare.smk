@@ -16,8 +16,6 @@ rule prepare_ucr:
         log_file("prepare_ucr/{dataset}"),
     benchmark:
         usage_file("prepare_ucr/{dataset}")
-    group:
-        "prepare"
     threads: 1
     resources:
         **needs(500, 2, mem_per_mb=6, minutes_per_mb=0.01),
@@ -44,8 +42,6 @@ rule prepare_mms:
         log_file("prepare_mms"),
     benchmark:
         usage_file("prepare_mms")
-    group:
-        "prepare"
     threads: 1
     resources:
         **needs(700, 2, mem_per_mb=1, minutes_per_mb=0.005),
@@ -76,8 +72,6 @@ rule prepare_file:
         log_file("prepare_file/{dataset}"),
     benchmark:
         usage_file("prepare_file/{dataset}")
-    group:
-        "prepare"
     threads: 1
     resources:
         **needs(500, 2, mem_per_mb=10, minutes_per_mb=0.01),
@@ -103,8 +97,6 @@ rule count_clusters:
         log_file("count_clusters/{dataset}"),
     benchmark:
         usage_file("count_clusters/{dataset}")
-    group:
-        "count"
     threads: 1
     resources:
         **needs(1200, 2, mem_per_mb=8, minutes_per_mb=0.1),

@@ -18,8 +18,6 @@ rule plot_figure3:
         log_file("plot_figure3"),
     benchmark:
         usage_file("plot_figure3")
-    group:
-        "report"
     threads: 1
     resources:
         **needs(400, 2, mem_per_mb=3),
@@ -47,8 +45,6 @@ rule plot_figure4:
         log_file("plot_figure4"),
     benchmark:
         usage_file("plot_figure4")
-    group:
-        "report"
     threads: 1
     resources:
         **needs(400, 2),
@@ -78,8 +74,6 @@ rule report_results:
         log_file("report_results"),
     benchmark:
         usage_file("report_results")
-    group:
-        "report"
     threads: 1
     resources:
         **needs(400, 2),
@@ -108,8 +102,6 @@ rule report_clusters:
         log_file("report_clusters/{dataset}"),
     benchmark:
         usage_file("report_clusters/{dataset}")
-    group:
-        "report"
     threads: 1
     resources:
         **needs(600, 2, mem_per_mb=5, minutes_per_mb=0.01),

@@ -48,8 +48,6 @@ rule scan_day:
         log_file("scan_day/{day}"),
     benchmark:
         usage_file("scan_day/{day}")
-    group:
-        "scan"
     threads: 1
     resources:
         **needs(1000, 3, mem_per_mb=2, minutes_per_mb=0.005),
@@ -75,8 +73,6 @@ rule merge_scan:
         log_file("merge_scan"),
     benchmark:
         usage_file("merge_scan")
-    group:
-        "report"
     threads: 1
     resources:
         **needs(400, 2, mem_per_mb=1, minutes_per_mb=0.005),
@@ -103,8 +99,6 @@ rule report_scan:
         log_file("report_scan"),
     benchmark:
         usage_file("report_scan")
-    group:
-        "report"
     threads: 1
     resources:
         **needs(600, 5, mem_per_mb=1, minutes_per_mb=0.005),

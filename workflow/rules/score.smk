@@ -16,8 +16,6 @@ rule score:
         log_file("score/{dataset}"),
     benchmark:
         usage_file("score/{dataset}")
-    group:
-        "score"
     threads: 1
     resources:
         **needs(500, 3, mem_per_mb=3, minutes_per_mb=0.2),
@@ -51,8 +49,6 @@ rule tabulate:
         log_file("tabulate"),
     benchmark:
         usage_file("tabulate")
-    group:
-        "report"
     threads: 1
     resources:
         **needs(300, 2),

@@ -49,8 +49,6 @@ rule plot_speed:
         log_file("plot_speed"),
     benchmark:
         usage_file("plot_speed")
-    group:
-        "report"
     threads: 1
     resources:
         **needs(400, 2),

@@ -97,12 +97,16 @@ properties:
       top: {type: integer, minimum: 1, maximum: 500}
       min_score: *positive
       min_peak_to_peak: *not_negative
-  time_cap: {<<: *positive, description: Seconds after which a peer is stopped on one set.}
-  speed:
-    description: The speed target's sets, and how often each timing is repeated.
+  benchmark:
+    description: The benchmark target's cap, in seconds, on a peer's run on one set.
     type: object
     additionalProperties: false
-    properties: {datasets: *datasets, repeats: *count}
+    properties: {cap: *positive}
+  speed:
+    description: The speed target's sets, the repeats of each timing, and its cap on a peer.
+    type: object
+    additionalProperties: false
+    properties: {datasets: *datasets, repeats: *count, cap: *positive}
   sources:
     description: Where raw files are downloaded from, and how patiently; see docs/data.md.
     type: object

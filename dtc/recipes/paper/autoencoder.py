@@ -1,5 +1,7 @@
 """The temporal autoencoder: convolution, pool, two BiLSTMs; then upsampling and deconvolution."""
 
+from typing import cast
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -60,7 +62,7 @@ class TunedAutoencoder(Autoencoder):
             return super().encode(x)
         # The bias and the leaky ReLU keep order, so they can wait until after the pool.
         pooled = pooled_convolution(F.pad(x, PADDING), self.convolution.weight, self.pool)
-        features = F.leaky_relu_(pooled + self.convolution.bias)
+        features = F.leaky_relu_(pooled + cast(Tensor, self.convolution.bias))
         return summed_unit_bilstm(summed_bilstm(features, self.first_lstm), self.second_lstm)
 
     def decode(self, z: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """The first phase: the autoencoder learns to reconstruct. No metric is involved."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import torch
@@ -31,7 +31,7 @@ def shuffled_batches(x: Tensor, generator: torch.Generator) -> Sequence[Tensor]:
     return torch.randperm(len(x), generator=generator).to(x.device).split(BATCH)
 
 
-def epochs(count: int, name: str) -> "trange":
+def epochs(count: int, name: str) -> Iterable[int]:
     """A range with a progress bar, shown in a terminal once the work proves long."""
     return trange(count, desc=name, unit="epoch", delay=3, leave=False, disable=None)
 
