@@ -6,9 +6,10 @@ from torch.nn import functional as F
 
 from dtc.model.clustering import ClusteringLayer
 from dtc.recipes.base import Model
+from dtc.recipes.multiscale.evidence import Evidence
 from dtc.recipes.multiscale.graph import nearest
-from dtc.recipes.multiscale.views import Describer, Projection
-from dtc.recipes.multiscale.words import VOCABULARY
+from dtc.recipes.multiscale.projection import Projection
+from dtc.recipes.multiscale.views import Describer
 
 NEIGHBOURS = 10
 TOUCHING = 1e-6  # a squared distance that counts as none
@@ -17,7 +18,6 @@ TOUCHING = 1e-6  # a squared distance that counts as none
 class RecipeModel(Model):
     anchors: Tensor  # the sample, in the chosen view
     latents: Tensor  # the sample, after diffusion
-    evidence: Tensor  # (k, words, vocabulary)
     training_latents: Tensor
 
     def __init__(
@@ -43,10 +43,9 @@ class RecipeModel(Model):
         self.describer = Describer(channels, length)
         self.projection = Projection(features, components)
         self.clustering = ClusteringLayer(n_clusters, components + 1)
-        words = sum(scale.words for scale in self.describer.scales)
+        self.evidence = Evidence(n_clusters, sum(scale.words for scale in self.describer.scales))
         self.register_buffer("anchors", torch.zeros(anchors, components + 1))
         self.register_buffer("latents", torch.zeros(anchors, components + 1))
-        self.register_buffer("evidence", torch.zeros(n_clusters, words, VOCABULARY).half())
 
     def encode(self, x: Tensor) -> Tensor:
         view = self.config["view"]
@@ -66,14 +65,4 @@ class RecipeModel(Model):
 
     def heatmap(self, x: Tensor) -> Tensor:
         clusters = self(x).argmax(dim=1)
-        shapes = self.describer.shapes(x)
-        scales = self.describer.scales
-        tables = self.evidence.float().split([scale.words for scale in scales], dim=1)
-        heat = torch.zeros_like(shapes[:, 0])
-        for scale, table in zip(scales, tables, strict=True):
-            for part, outputs in scale.outputs(shapes):
-                words = scale.spell(outputs.gt_(scale.thresholds))
-                votes = table[clusters[part]].gather(2, words).sum(dim=1, keepdim=True)
-                votes = F.avg_pool1d(F.pad(votes, (4, 4), "replicate"), 9, 1)
-                heat[part] += F.interpolate(votes, x.shape[2], mode="linear")[:, 0]
-        return heat
+        return self.evidence(self.describer.shapes(x), clusters, self.describer.scales)

@@ -1,6 +1,9 @@
-"""Fit the multiscale recipe. Nothing is trained by gradient: docs/multiscale.md has the method."""
+"""Fit the multiscale recipe: each view proposes clusters, and all views' graphs choose among them.
 
-from dataclasses import dataclass
+Nothing is trained by gradient. docs/multiscale.md has the method and its sources.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -9,29 +12,45 @@ from torch.nn import functional as F
 
 from dtc.data.series import slices
 from dtc.recipes.base import Options, apply, as_tensor
-from dtc.recipes.multiscale import views as V
-from dtc.recipes.multiscale.graph import diffuse, k_means, modularity, nearest
+from dtc.recipes.multiscale.graph import diffuse, modularity, nearest
+from dtc.recipes.multiscale.kmeans import k_means
 from dtc.recipes.multiscale.model import RecipeModel
-from dtc.recipes.multiscale.views import Describer, Projection
-from dtc.recipes.multiscale.words import VOCABULARY
+from dtc.recipes.multiscale.projection import COMPONENTS, Projection
+from dtc.recipes.multiscale.views import VIEWS, Describer
 from dtc.recipes.sampling import sample_rows
 
-SAMPLE = 4096
-UNITS_VALUES = 2**20  # read to measure units and draw thresholds
-MOST_NEIGHBOURS = 50
-FEW_NEIGHBOURS = 10
-OWN_SHARE = 0.02
-LATENT_RADIUS = 20  # q is 1 / (1 + distance), so unit latents would give every q about 1 / k
+SAMPLE = 4096  # the graphs are quadratic, so further series are only labelled
+UNIT_SERIES = 128  # read to measure units and draw thresholds
+UNIT_VALUES = 2**20
+NEIGHBOURS = 10
+DEPTHS = (3, 10, 40)  # steps of diffusion: compact clusters need few, and winding ones many
+OWN_SHARE = 0.02  # of a row, kept through diffusion so that distinct series stay distinct
+LATENT_RADIUS = 20  # q falls as 1 / (1 + distance): on a unit sphere it would be nearly even
 
 
-@dataclass(frozen=True)
-class View:
+class Graph(NamedTuple):
     """The sample as one view sees it."""
 
-    name: str
+    view: str
     projection: Projection
     rows: Tensor
     neighbours: Tensor
+
+
+class Proposals(NamedTuple):
+    """One partition for each view and depth."""
+
+    graphs: list[Graph]
+    latents: Tensor  # (p, n, size)
+    centroids: Tensor  # (p, k, size)
+    labels: Tensor  # (p, n)
+    modularity: Tensor  # (p, graphs)
+
+    def best(self) -> int:
+        """By root mean square, so that one view that is sure outweighs several that are not."""
+        scores = self.modularity.clamp_min(0).square().mean(dim=1)
+        filled = torch.zeros_like(self.centroids[..., 0]).scatter_(1, self.labels, 1).sum(dim=1)
+        return int((scores + filled).argmax())  # a view that cannot tell k series apart loses
 
 
 @torch.no_grad()
@@ -41,70 +60,68 @@ def fit(series: np.ndarray, options: Options) -> RecipeModel:
     generator = torch.Generator().manual_seed(options.seed)
     sample = sample_rows(series, max(SAMPLE, 4 * k), 4 * k, np.random.default_rng(options.seed))
     describer, features = describe(series, sample, options.device, generator)
-    views = [embed(name, features[name], generator) for name in V.VIEWS]
-    view, latents, centroids = choose(views, k, generator)
+    proposals = propose(connect(features, generator), k, generator)
+    best = proposals.best()
+    graph = proposals.graphs[best]
 
-    model = RecipeModel(
-        channels, length, k, view.name, *view.projection.axes.shape, anchors=len(sample)
-    ).to(options.device)
-    model.describer, model.projection = describer, view.projection
-    model.anchors.copy_(view.rows)
-    model.latents.copy_(LATENT_RADIUS * latents)
-    model.clustering.centroids.copy_(LATENT_RADIUS * centroids)
-    sampled = model.interpolate(view.rows)
-    labels = model.clustering.fill_empty(sampled)
-    model.evidence.copy_(weigh_words(features["levels"], labels, k))
-    whole = len(sample) == n
-    model.training_latents = sampled if whole else apply(model.encode, series, options.device)
+    size, components = graph.projection.axes.shape
+    model = RecipeModel(channels, length, k, graph.view, size, components, len(sample))
+    model.to(options.device)
+    model.describer, model.projection, model.anchors = describer, graph.projection, graph.rows
+    model.latents.copy_(LATENT_RADIUS * proposals.latents[best])
+    model.clustering.centroids.copy_(LATENT_RADIUS * proposals.centroids[best])
+    latents = model.interpolate(graph.rows)
+    labels = model.clustering.fill_empty(latents)
+    model.evidence.fit(features["signs"], features["levels"], labels)
+    del features
+    if len(sample) < n:
+        latents = apply(model.encode, series, options.device)
+    model.training_latents = latents
     return model.eval()
 
 
 def describe(
     series: np.ndarray, sample: np.ndarray, device: str, generator: torch.Generator
 ) -> tuple[Describer, dict[str, Tensor]]:
+    """Draw the kernels, and compute every view's features of `series[sample]`."""
     describer = Describer(*series.shape[1:]).to(device)
-    few = torch.randperm(len(sample), generator=generator).numpy()
-    few = sample[few[: min(128, max(9, UNITS_VALUES // series[0].size))]]
+    count = np.clip(UNIT_VALUES // series[0].size, 9, UNIT_SERIES)
+    few = sample[torch.randperm(len(sample), generator=generator).numpy()[:count]]
     describer.draw(as_tensor(series[few], device), generator)
-    parts = slices(len(sample), series[0].size)
-    blocks = [describer(as_tensor(series[sample[part]], device), V.VIEWS) for part in parts]
-    if len(blocks) == 1:
-        return describer, blocks[0]
-    return describer, {view: torch.cat([block[view] for block in blocks]) for view in V.VIEWS}
+    features: dict[str, Tensor] = {}
+    for part in slices(len(sample), series[0].size):
+        for view, block in describer(as_tensor(series[sample[part]], device), [*VIEWS]).items():
+            if part.start == 0:
+                features[view] = block.new_empty(len(sample), block.shape[1])
+            features[view][part] = block
+    return describer, features
 
 
-def embed(name: str, features: Tensor, generator: torch.Generator) -> View:
-    n = len(features)
-    projection = Projection(features.shape[1], min(V.COMPONENTS, n)).to(features.device)
-    rows = projection.fit(features, name in V.STANDARDISED, generator)
-    return View(name, projection, rows, nearest(rows, rows, min(n, MOST_NEIGHBOURS + 1)))
+def connect(features: dict[str, Tensor], generator: torch.Generator) -> list[Graph]:
+    graphs = []
+    for view, block in features.items():
+        n, size = block.shape
+        projection = Projection(size, min(COMPONENTS, n)).to(block.device)
+        rows = projection.fit(block, VIEWS[view].standardise, generator)
+        graphs.append(Graph(view, projection, rows, nearest(rows, rows, min(n, 1 + NEIGHBOURS))))
+    return graphs
 
 
-def choose(views: list[View], k: int, generator: torch.Generator) -> tuple[View, Tensor, Tensor]:
-    """The view, latents and centroids whose clusters have most modularity over all graphs."""
-    n = len(views[0].rows)
-    wide = min(1 + int(np.clip(0.1 * n / k, 3, MOST_NEIGHBOURS)), n // k)
-    narrow = min(wide, 1 + FEW_NEIGHBOURS)
-    sources, candidates = [], []
-    for view in views:
-        for width, steps in ((wide, 3), (narrow, 10), (narrow, 40)):
-            spread = diffuse(view.rows, view.neighbours[:, :width], steps)
-            spread = F.normalize(spread - spread.mean(dim=0), dim=1, eps=1e-4)
-            sources.append(view)
-            candidates.append(spread + OWN_SHARE * view.rows)
-    centroids, labels = k_means(torch.stack(candidates), k, generator)
-    graphs = [view.neighbours[:, min(1, n - 1) : max(2, narrow)] for view in views]
-    scores = torch.stack([modularity(labels, graph, k) for graph in graphs]).mean(dim=0)
-    filled = scores.new_zeros(len(labels), k).scatter_(1, labels, 1).sum(dim=1)
-    best = int((scores + 2 * filled).argmax())  # a view that cannot tell k series apart loses
-    return sources[best], candidates[best], centroids[best]
-
-
-def weigh_words(root_shares: Tensor, labels: Tensor, k: int) -> Tensor:
-    """(k, words, vocabulary): the log ratio of a word's share in a cluster and outside it."""
-    members = F.one_hot(labels, k).float().T
-    inside = members @ root_shares.square()
-    outside = inside.sum(dim=0) - inside
-    sizes = members.sum(dim=1, keepdim=True)
-    inside, outside = inside / sizes, outside / (len(labels) - sizes).clamp_min(1)
-    return ((inside + 0.003) / (outside + 0.003)).log().view(k, -1, VOCABULARY)
+def propose(graphs: list[Graph], k: int, generator: torch.Generator) -> Proposals:
+    """Diffuse each view over its own graph, run k-means, and score the result on every graph."""
+    n = len(graphs[0].rows)
+    # A tenth of a cluster's expected size: more would reach into the next cluster.
+    width = min(1 + int(np.clip(0.1 * n / k, 3, NEIGHBOURS)), n // k)
+    sources, spread = [], []
+    for graph in graphs:
+        rows = graph.rows
+        for steps in np.diff(DEPTHS, prepend=0):
+            rows = diffuse(rows, graph.neighbours[:, :width], steps)
+            directions = F.normalize(rows - rows.mean(dim=0), dim=1, eps=1e-3)
+            sources.append(graph)
+            spread.append(directions + OWN_SHARE * graph.rows)
+    latents = torch.stack(spread)
+    centroids, labels = k_means(latents, k, generator)
+    others = slice(min(1, n - 1), max(2, width))  # column 0 is the series itself
+    scores = [modularity(labels, graph.neighbours[:, others], k) for graph in graphs]
+    return Proposals(sources, latents, centroids, labels, torch.stack(scores, dim=1))

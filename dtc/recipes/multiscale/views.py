@@ -1,122 +1,119 @@
-"""Views: different descriptions of the same series, each reduced to a point on a sphere."""
+"""Views: different descriptions of the same series. Each can see groups that the others miss."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from dtc.recipes.multiscale.words import make_scales
+from dtc.recipes.multiscale.words import BITS, VOCABULARY, Pooled, make_scales
 
-VIEWS = ("signs", "fine signs", "levels", "fine shares", "segments", "values", "spectrum")
-STANDARDISED = ("signs", "fine shares", "segments")
-COMPONENTS = 32
-MAX_POINTS = 1024  # of the values and the spectrum, over all channels
-FAR = 10  # typical distances from the centre, past which a series is drawn in
-LIFT = 0.2
-POWER = 0.5
-ITER = 1
+MAX_POINTS = 1024  # in the view of the values, over all channels
+FAR = 10  # times the typical size, past which a series is drawn in
+
+
+def root(x: Tensor) -> Tensor:
+    """The square root, in place. `sqrt` is several times slower where most entries are zero."""
+    return x.rsqrt_().reciprocal_()
+
+
+def _signs(scales: list[Pooled]) -> Tensor:
+    return root(torch.cat([scale.signs for scale in scales], dim=1))
+
+
+def _levels(scales: list[Pooled]) -> Tensor:
+    return root(torch.cat([scale.levels for scale in scales], dim=1))
+
+
+def _shares(scales: list[Pooled]) -> Tensor:
+    """The share of steps at which each kernel passes its threshold."""
+    levels = torch.cat([scale.levels for scale in scales], dim=1)
+    words = torch.arange(VOCABULARY, device=levels.device)
+    return levels @ (words[:, None] >> words[:BITS] & 1).float()
+
+
+def _peaks(scales: list[Pooled]) -> Tensor:
+    return root(torch.cat([scale.peaks for scale in scales], dim=1).clamp_min_(0))
+
+
+class View(NamedTuple):
+    features: Callable[[list[Pooled]], Tensor] | None  # None: the series itself
+    fine: bool = False  # reads the finer half of the scales alone
+    standardise: bool = False
+
+
+VIEWS = {
+    "signs": View(_signs, standardise=True),
+    "fine signs": View(_signs, fine=True),
+    "levels": View(_levels),
+    "fine shares": View(_shares, fine=True, standardise=True),
+    "peaks": View(_peaks),
+    "values": View(None),
+}
 
 
 class Describer(nn.Module):
-    """Series in the user's units to the features of each view."""
+    """Series in the user's units to the features (b, size) of the views asked for."""
 
     centre: Tensor
-    radius: Tensor
-    deviation: Tensor
+    radius: Tensor  # a typical series' distance from the centre
+    deviation: Tensor  # and from its own mean
 
     def __init__(self, channels: int, length: int) -> None:
         super().__init__()
-        self.scales = nn.ModuleList(make_scales(channels, length))
-        self.points = max(8, MAX_POINTS // channels)
+        self.scales = make_scales(channels, length)
+        self.layers = nn.ModuleList(self.scales)
+        self.points = min(length, max(8, MAX_POINTS // channels))
         for name in ("centre", "radius", "deviation"):
             self.register_buffer(name, torch.ones(channels, 1, dtype=torch.float64))
 
     def draw(self, x: Tensor, generator: torch.Generator) -> None:
         """Measure units on `x`, by medians so that no outlier sets them, and draw the kernels."""
         self.centre.copy_(x.mean(dim=2, keepdim=True).median(dim=0).values)
-        self.radius.copy_(_typical((x - self.centre).square().mean(dim=2).sqrt()))
-        self.deviation.copy_(_typical((x - x[..., :1]).std(dim=2)))
+        self.radius.copy_(_typical_size(x - self.centre))
+        self.deviation.copy_(_typical_size(_centred(x)))
         shapes = self.shapes(x)
         for scale in self.scales:
             scale.draw(shapes, generator)
 
     def shapes(self, x: Tensor) -> Tensor:
-        """What the kernels read. They ignore level, so it goes before float32 loses digits."""
-        return ((x - x[..., :1]) / self.deviation).clamp(-1e30, 1e30).float()
+        """What the kernels read: each series about its own mean."""
+        return _drawn_in(_centred(x) / self.deviation)
 
-    def forward(self, x: Tensor, views: Sequence[str]) -> dict[str, Tensor]:
-        features = {}
-        if {"values", "spectrum"} & set(views):
-            values = (x - self.centre) / self.radius
-            excess = (values.square().mean(dim=(1, 2), keepdim=True).sqrt() / FAR).clamp_min(1)
-            values = values * (1 + excess.log() / FAR) / excess
-            features["values"] = self._shorten(values)
-            features["spectrum"] = self._shorten(torch.fft.rfft(values).abs().sqrt())
-        if set(views) - {"values", "spectrum"}:
-            fine = len(self.scales) // 2
-            scales = self.scales[:fine] if all("fine" in view for view in views) else self.scales
-            shapes = self.shapes(x)
-            signs, levels, shares = zip(*(scale(shapes) for scale in scales), strict=True)
-            features["signs"] = torch.cat(signs, dim=1).sqrt_()
-            features["levels"] = torch.cat(levels, dim=1).sqrt_()
-            features["segments"] = torch.cat(shares, dim=1)
-            features["fine signs"] = features["signs"][:, : sum(s.shape[1] for s in signs[:fine])]
-            features["fine shares"] = torch.cat(shares[:fine], dim=1).mean(dim=2)
-        return {view: features[view].flatten(1) for view in views}
+    def pool(self, x: Tensor, fine: bool = False) -> list[Pooled]:
+        shapes = self.shapes(x)
+        return [scale(shapes) for scale in self.scales[: self._count(fine)]]
 
-    def _shorten(self, x: Tensor) -> Tensor:
-        return F.adaptive_avg_pool1d(x, min(x.shape[2], self.points)).float()
+    def forward(self, x: Tensor, names: Sequence[str]) -> dict[str, Tensor]:
+        views = [VIEWS[name] for name in names]
+        fine = [view.fine for view in views if view.features]
+        pooled = self.pool(x, all(fine)) if fine else []
+        features = (
+            view.features(pooled[: self._count(view.fine)]) if view.features else self._values(x)
+            for view in views
+        )
+        return {name: block.flatten(1) for name, block in zip(names, features, strict=True)}
+
+    def _count(self, fine: bool) -> int:
+        return len(self.scales) // 2 if fine else len(self.scales)
+
+    def _values(self, x: Tensor) -> Tensor:
+        return F.adaptive_avg_pool1d(_drawn_in((x - self.centre) / self.radius), self.points)
 
 
-class Projection(nn.Module):
-    """A view's leading principal components, half whitened, as unit rows."""
-
-    mean: Tensor
-    weights: Tensor
-    axes: Tensor
-    gains: Tensor
-
-    def __init__(self, features: int, components: int) -> None:
-        super().__init__()
-        self.register_buffer("mean", torch.zeros(features))
-        self.register_buffer("weights", torch.ones(features))
-        self.register_buffer("axes", torch.zeros(features, components, dtype=torch.float16))
-        self.register_buffer("gains", torch.zeros(components))
-
-    def fit(self, features: Tensor, standardise: bool, generator: torch.Generator) -> Tensor:
-        """Find the components by subspace iteration (Halko et al. 2011); return the rows."""
-        self.mean.copy_(features.mean(dim=0))
-        centred = features - self.mean
-        if standardise:
-            spread = centred.square().mean(dim=0).sqrt()
-            self.weights.copy_(torch.where(spread > 1e-5, 1 / spread, 0))
-            centred *= self.weights
-        n, components = len(centred), len(self.gains)
-        basis = torch.randn(n, min(n, components + 8), generator=generator).to(centred.device)
-        for _ in range(ITER):
-            basis = torch.linalg.qr(centred @ (basis.T @ centred).T).Q
-        sketch = (basis.T @ centred).double()
-        energies, rotation = torch.linalg.eigh(sketch @ sketch.T)
-        found = min(n, components)
-        energies, rotation = energies.flip(0)[:found], rotation.flip(1)[:, :found]
-        real = energies > 1e-9 * energies[0] + 1e-12
-        self.axes[:, :found] = (sketch.T @ rotation) * torch.where(real, energies.rsqrt(), 0)
-        scores = centred @ self.axes.float()
-        spread = scores.square().mean(dim=0).sqrt()
-        gains = spread ** (POWER - 1) / spread.pow(2 * POWER).sum().sqrt()
-        self.gains.copy_(torch.where(spread > 0, gains, 0))
-        return _on_sphere(scores * self.gains)
-
-    def forward(self, features: Tensor) -> Tensor:
-        return _on_sphere(((features - self.mean) * self.weights) @ self.axes.float() * self.gains)
+def _centred(x: Tensor) -> Tensor:
+    x = x - x[..., :1]  # exact for a constant, which its mean is not
+    return x.sub_(x.mean(dim=2, keepdim=True))
 
 
-def _on_sphere(rows: Tensor) -> Tensor:
-    """One constant coordinate keeps rows apart that differ only in their length."""
-    return F.normalize(F.pad(rows, (0, 1), value=LIFT), dim=1)
+def _typical_size(x: Tensor) -> Tensor:
+    """(channels, 1): the median size of the series that are not zero, or 1 if all are."""
+    sizes = x.abs().mean(dim=2, keepdim=True)
+    return sizes.where(sizes > 0, torch.nan).nanmedian(dim=0).values.nan_to_num(1)
 
 
-def _typical(sizes: Tensor) -> Tensor:
-    """Per channel, the median of the positive sizes (n, channels), or 1 if there are none."""
-    return sizes.where(sizes > 0, torch.nan).nanmedian(dim=0).values.nan_to_num(1)[:, None]
+def _drawn_in(x: Tensor) -> Tensor:
+    """As float32, with far outliers brought near, lest they take over the principal components."""
+    excess = (x.abs().mean(dim=(1, 2), keepdim=True) / FAR).clamp_min(1)
+    return (x * ((1 + excess.log() / FAR) / excess)).float()
