@@ -2,7 +2,6 @@
 # To upgrade: change a line, install, and copy in what `pip freeze --all` then prints.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

@@ -71,12 +71,8 @@ def test_lint_is_clean_and_the_plans_are_the_papers(checkout):
 
 def test_one_setting_sends_training_to_gpu_nodes(checkout):
     plan = checkout.run("--dry-run", "--config", "gpu=fast", "datasets=Coffee", "trials=1")
-    jobs = [job for job in plan.split("\n\n") if "gres=gpu:1" in job and "partition=fast" in job]
-    assert {job.split("rule ")[1].split(":")[0] for job in jobs} == {
-        "pretrain",
-        "fit_paper",
-        "fit_recipe",
-    }
+    jobs = [job for job in plan.split("rule ") if "gres=gpu:1" in job and "partition=fast" in job]
+    assert {job.split(":")[0] for job in jobs} == {"pretrain", "fit_paper", "fit_recipe"}
 
 
 def test_with_no_network_it_says_what_to_do(checkout):
