@@ -11,11 +11,16 @@ from dtc.errors import InputError
 from dtc.recipes.base import Options, apply
 from dtc.recipes.sampling import sample_rows
 
-MOST_CLUSTERS = 12
+MOST_CLUSTERS = 20
+MOST_CLUSTERS_BY_REFIT = 8
+FEWEST_PER_CLUSTER = 4
 SAMPLE_SERIES = 400
-SAMPLE_VALUES = 2**18
+SAMPLE_VALUES = 2**17
 SERIES_PER_CLUSTER = 20  # a sample has at least so many, if the data do
 SPLITS = 3
+SPLITS_IF_SMALL = 5  # small samples vary more, and cost less
+SMALL = 200
+HIGHEST_FLOOR = 0.99
 STABLE = 0.6
 WEAK = 0.3
 
@@ -31,17 +36,18 @@ class Stability:
 
 
 def choose_n_clusters(recipe: ModuleType, series: np.ndarray, options: Options) -> int:
-    """The number of clusters, from 2 to 12, that scores best on a sample.
+    """The number of clusters, 2 at least, that scores best on a sample.
 
-    A recipe may define `score_n_clusters(series, options, counts)`. Otherwise the score is the
-    silhouette of each fit's latents.
+    A recipe may define `score_n_clusters(series, options, counts)`, which is asked about up to 20
+    clusters. Any other is fitted for each number up to 8, and scored by its latents' silhouette.
     """
-    sample = _sample(series, MOST_CLUSTERS, np.random.default_rng(options.seed))
-    most = min(count_distinct(sample, MOST_CLUSTERS), len(sample) // 3)
-    if most <= 2:
+    has_scorer = hasattr(recipe, "score_n_clusters")
+    most = MOST_CLUSTERS if has_scorer else MOST_CLUSTERS_BY_REFIT
+    sample = _sample(series, most, np.random.default_rng(options.seed))
+    counts = range(2, 1 + min(count_distinct(sample, most), len(sample) // FEWEST_PER_CLUSTER))
+    if len(counts) <= 1:
         return 2
-    counts = range(2, most + 1)
-    if hasattr(recipe, "score_n_clusters"):
+    if has_scorer:
         scores = recipe.score_n_clusters(sample, options, counts)
     else:
         scores = [_silhouette(recipe, sample, replace(options, n_clusters=k)) for k in counts]
@@ -52,20 +58,23 @@ def stability(recipe: ModuleType, series: np.ndarray, options: Options) -> Stabi
     """Cluster two halves of a sample apart, and compare the labels that each gives to all of it.
 
     One long cloud is cut in the same place every time, so agreement alone proves nothing. The
-    score is the part of it that a structureless copy of the sample does not reach.
+    score is the part of it that a structureless copy of the sample does not reach, less one
+    standard error.
     """
     k = options.n_clusters
     if k == 1:
         return Stability(0.0, "One cluster makes no claim of structure.")
-    if len(series) < 4 * k:
+    if len(series) < FEWEST_PER_CLUSTER * k:
         return Stability(0.0, f"Too few series to tell {k} clusters from noise.")
     random = np.random.default_rng(options.seed)
     sample = _sample(series, k, random)
-    real = np.mean([_agreement(recipe, sample, options, random) for _ in range(SPLITS)])
-    clouds = (_gaussian_copy(sample, random) for _ in range(SPLITS))
-    noise = np.mean([_agreement(recipe, cloud, options, random) for cloud in clouds])
-    score = float(np.clip((real - noise) / max(1 - noise, 1e-9), 0, 1))
-    return Stability(score, _verdict(score), float(real), float(noise))
+    splits = range(SPLITS if len(sample) > SMALL else SPLITS_IF_SMALL)
+    real = [_agreement(recipe, sample, options, random) for _ in splits]
+    noise = [_agreement(recipe, _gaussian_copy(sample, random), options, random) for _ in splits]
+    error = np.sqrt((np.var(real, ddof=1) + np.var(noise, ddof=1)) / len(splits))
+    floor = min(np.mean(noise) + error, HIGHEST_FLOOR)
+    score = float(np.clip((np.mean(real) - floor) / (1 - floor), 0, 1))
+    return Stability(score, _verdict(score), float(np.mean(real)), float(np.mean(noise)))
 
 
 def _verdict(score: float) -> str:

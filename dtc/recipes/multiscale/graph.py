@@ -1,4 +1,4 @@
-"""Neighbour graphs, held as each row's nearest rows (itself first)."""
+"""Neighbour graphs, held as each row's nearest rows (itself first), and scores of partitions."""
 
 import torch
 from torch import Tensor
@@ -21,11 +21,30 @@ def diffuse(rows: Tensor, neighbours: Tensor, steps: int) -> Tensor:
     return rows
 
 
-def modularity(labels: Tensor, neighbours: Tensor, n_clusters: int) -> Tensor:
-    """For each partition (p, n): the share of edges inside clusters, less that due to chance."""
+def assortativity(labels: Tensor, neighbours: Tensor, n_clusters: int) -> Tensor:
+    """For each partition (p, n): its modularity, as a share of the most that its sizes allow.
+
+    It is 1 if no edge leaves a cluster, and 0 if as many do as by chance (Newman 2003).
+    """
     inside = (labels[:, neighbours] == labels[:, :, None]).float().mean(dim=(1, 2))
-    arrivals = torch.bincount(neighbours.flatten(), minlength=labels.shape[1]) / neighbours.numel()
-    zeros = arrivals.new_zeros(len(labels), n_clusters)
-    leaving = zeros.scatter_add(1, labels, torch.ones_like(arrivals).expand(labels.shape))
-    arriving = zeros.scatter_add(1, labels, arrivals.expand(labels.shape))
-    return inside - (leaving * arriving).sum(dim=1) / labels.shape[1]
+    arriving = shares(labels[:, neighbours.flatten()], n_clusters)
+    chance = (shares(labels, n_clusters) * arriving).sum(dim=1)
+    return (inside - chance) / (1 - chance).clamp_min(1e-6)
+
+
+def shares(labels: Tensor, n_clusters: int) -> Tensor:
+    """(p, k): the share of each partition's labels (p, n) that each cluster has."""
+    ones = torch.ones((), device=labels.device).expand(labels.shape)
+    return ones.new_zeros(len(labels), n_clusters).scatter_add_(1, labels, ones) / labels.shape[1]
+
+
+def adjusted_rand(labels: Tensor, reference: Tensor, n_clusters: int) -> Tensor:
+    """(p,): how far each partition (p, n) agrees with the reference (Hubert & Arabie 1985)."""
+    n = len(reference)
+
+    def together(labels: Tensor, count: int) -> Tensor:
+        return (n * shares(labels, count).square().sum(dim=1) - 1) / (n - 1)
+
+    both = together(labels * n_clusters + reference, n_clusters**2)
+    own, other = together(labels, n_clusters), together(reference[None], n_clusters)
+    return (both - own * other) / ((own + other) / 2 - own * other).clamp_min(1e-6)

@@ -7,7 +7,7 @@ from torch.nn import functional as F
 COMPONENTS = 32
 SPARE_COMPONENTS = 8
 ITERATIONS = 1
-LIFT = 0.2
+LIFT = 1.0
 
 
 class Projection(nn.Module):

@@ -3,6 +3,7 @@
 Nothing is trained by gradient. docs/multiscale.md has the method and its sources.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,9 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from dtc.data.series import slices
+from dtc.model.clustering import ClusteringLayer
 from dtc.recipes.base import Options, apply, as_tensor
-from dtc.recipes.multiscale.graph import diffuse, modularity, nearest
+from dtc.recipes.multiscale.graph import adjusted_rand, assortativity, diffuse, nearest, shares
 from dtc.recipes.multiscale.kmeans import k_means
 from dtc.recipes.multiscale.model import RecipeModel
 from dtc.recipes.multiscale.projection import COMPONENTS, Projection
@@ -44,13 +46,20 @@ class Proposals(NamedTuple):
     latents: Tensor  # (p, n, size)
     centroids: Tensor  # (p, k, size)
     labels: Tensor  # (p, n)
-    modularity: Tensor  # (p, graphs)
+    sizes: Tensor  # (p, k), as shares
+    support: Tensor  # (p, graphs): the assortativity of each partition on each graph
 
-    def best(self) -> int:
-        """By root mean square, so that one view that is sure outweighs several that are not."""
-        scores = self.modularity.clamp_min(0).square().mean(dim=1)
-        filled = torch.zeros_like(self.centroids[..., 0]).scatter_(1, self.labels, 1).sum(dim=1)
-        return int((scores + filled).argmax())  # a view that cannot tell k series apart loses
+    def scores(self) -> Tensor:
+        """(p,): support, with a mild preference for even sizes.
+
+        In a mean of fourth powers, one view that is sure outweighs several that are not.
+        """
+        scores = (self.support.clamp_min(0).pow(4).mean(dim=1) * self.evenness()).pow(1 / 4)
+        return scores - (self.sizes == 0).sum(dim=1)  # a view that cannot tell k apart loses
+
+    def evenness(self) -> Tensor:
+        """(p,): the chance that two random series lie in different clusters."""
+        return 1 - self.sizes.square().sum(dim=1)
 
 
 @torch.no_grad()
@@ -61,15 +70,15 @@ def fit(series: np.ndarray, options: Options) -> RecipeModel:
     sample = sample_rows(series, max(SAMPLE, 4 * k), 4 * k, np.random.default_rng(options.seed))
     describer, features = describe(series, sample, options.device, generator)
     proposals = propose(connect(features, generator), k, generator)
-    best = proposals.best()
+    best = int(proposals.scores().argmax())
     graph = proposals.graphs[best]
 
     size, components = graph.projection.axes.shape
     model = RecipeModel(channels, length, k, graph.view, size, components, len(sample))
     model.to(options.device)
     model.describer, model.projection, model.anchors = describer, graph.projection, graph.rows
-    model.latents.copy_(LATENT_RADIUS * proposals.latents[best])
     model.clustering.centroids.copy_(LATENT_RADIUS * proposals.centroids[best])
+    model.latents = tighten(LATENT_RADIUS * proposals.latents[best], model.clustering)
     latents = model.interpolate(graph.rows)
     labels = model.clustering.fill_empty(latents)
     model.evidence.fit(features["signs"], features["levels"], labels)
@@ -78,6 +87,27 @@ def fit(series: np.ndarray, options: Options) -> RecipeModel:
         latents = apply(model.encode, series, options.device)
     model.training_latents = latents
     return model.eval()
+
+
+@torch.no_grad()
+def score_n_clusters(series: np.ndarray, options: Options, counts: Sequence[int]) -> list[float]:
+    """Score each number of clusters, for `dtc.selection`, on one set of graphs.
+
+    At the right number, the best partition cuts few edges in some view, and other proposals
+    arrive at it too. Evenness settles the tie between true groups and any merger of them.
+    """
+    generator = torch.Generator().manual_seed(options.seed)
+    _, features = describe(series, np.arange(len(series)), options.device, generator)
+    graphs = connect(features, generator)
+    scores = []
+    for k in counts:
+        proposals = propose(graphs, k, generator)
+        best = proposals.scores().argmax()
+        agreements = adjusted_rand(proposals.labels, proposals.labels[best], k)
+        agreement = agreements.topk(len(agreements) // 3).values.mean()
+        evenness = proposals.evenness()[best] ** (1 / 8)
+        scores.append(agreement * proposals.support[best].max() * evenness)
+    return torch.stack(scores).tolist()
 
 
 def describe(
@@ -123,5 +153,18 @@ def propose(graphs: list[Graph], k: int, generator: torch.Generator) -> Proposal
     latents = torch.stack(spread)
     centroids, labels = k_means(latents, k, generator)
     others = slice(min(1, n - 1), max(2, width))  # column 0 is the series itself
-    scores = [modularity(labels, graph.neighbours[:, others], k) for graph in graphs]
-    return Proposals(sources, latents, centroids, labels, torch.stack(scores, dim=1))
+    support = [assortativity(labels, graph.neighbours[:, others], k) for graph in graphs]
+    return Proposals(
+        sources, latents, centroids, labels, shares(labels, k), torch.stack(support, dim=1)
+    )
+
+
+def tighten(latents: Tensor, clustering: ClusteringLayer) -> Tensor:
+    """Draw latents to their centroids, the more the clearer the case. No label changes.
+
+    The layer's kernel has so heavy a tail that even a clear member would have q near a half.
+    """
+    distances = clustering.distances(latents)
+    two, order = distances.topk(min(2, distances.shape[1]), largest=False)
+    doubt = (two[:, :1] / two[:, -1:].clamp_min(1e-6)).square()
+    return torch.lerp(clustering.centroids[order[:, 0]], latents, doubt)

@@ -1,0 +1,33 @@
+"""Simulated series (n, 1, length) with known groups."""
+
+import numpy as np
+
+SHAPES = {
+    "triangle": lambda u: 1 - abs(2 * u - 1),
+    "plateau": np.ones_like,
+    "sine": lambda u: np.sin(4 * np.pi * u),
+}
+
+
+def waves(sizes, length=96, noise=0.3, seed=0):
+    """Noisy sines of random phase, with one frequency for each group."""
+    random = np.random.default_rng(seed)
+    truth = np.repeat(np.arange(len(sizes)), sizes)
+    cycles = (2 + 2 * truth[:, None]) * np.linspace(0, 1, length) + random.random((len(truth), 1))
+    series = np.sin(2 * np.pi * cycles) + random.normal(scale=noise, size=cycles.shape)
+    return series[:, None], truth
+
+
+def planted(shapes, height, quiet, n=100, length=400, width=40, seed=0):
+    """White noise with each group's shape somewhere in it; `quiet` clears the noise beneath."""
+    random = np.random.default_rng(seed)
+    series = random.normal(size=(n, length))
+    truth = np.arange(n) % len(shapes)
+    inside = np.zeros(series.shape, dtype=bool)
+    for row, mask, group in zip(series, inside, truth, strict=True):
+        if shapes[group]:
+            start = random.integers(length - width + 1)
+            mask[start : start + width] = True
+            shape = height * SHAPES[shapes[group]](np.linspace(0, 1, width))
+            row[mask] = shape if quiet else row[mask] + shape
+    return series[:, None], truth, inside

@@ -1,0 +1,247 @@
+"""The multiscale recipe, on simulated series. Its parts are checked against plain formulas."""
+
+import numpy as np
+import pytest
+import torch
+from scipy.linalg import subspace_angles
+from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs
+from sklearn.decomposition import PCA
+from sklearn.metrics import adjusted_rand_score
+from sklearn.neighbors import NearestNeighbors
+
+from dtc.recipes.base import Options, apply
+from dtc.recipes.multiscale import graph, recipe
+from dtc.recipes.multiscale.kmeans import k_means
+from dtc.recipes.multiscale.model import RecipeModel
+from dtc.recipes.multiscale.projection import Projection
+from dtc.recipes.multiscale.views import VIEWS
+from dtc.recipes.multiscale.words import BITS, FLAT, VOCABULARY, Scale
+from tests.simulated import planted, waves
+
+
+def seeded():
+    return torch.Generator().manual_seed(0)
+
+
+def predict(model, series):
+    return apply(model, series, "cpu").argmax(dim=1).numpy()
+
+
+def cluster(series, k, seed=0):
+    return predict(recipe.fit(series, Options(k, seed)), series)
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    series, truth = waves([30, 30, 30])
+    return recipe.fit(series, Options(3)), series, truth
+
+
+@pytest.mark.parametrize(("dilation", "on_slope"), [(1, False), (2, True), (8, False)])
+def test_a_scale_counts_the_words_of_a_plain_convolution(dilation, on_slope):
+    x = torch.randn(3, 1, 75, generator=seeded())
+    scale = Scale(1, dilation, on_slope, words=2)
+    scale.draw(x, seeded())
+    pooled = scale(x)
+
+    values = x[1, 0].double().numpy()
+    if on_slope:
+        values = np.diff(values, prepend=values[0])
+
+    def tap(step):
+        start = step - dilation // 2
+        return values[max(start, 0) : start + dilation].mean() if 0 <= step < 75 else 0
+
+    steps = range(0, 75, scale.stride)
+    taps = np.array([[tap(step + dilation * j) for j in range(-4, 5)] for step in steps])
+    kernels = scale.kernels.numpy()
+    outputs = taps @ np.hstack([-kernels.sum(axis=1, keepdims=True), kernels]).T
+    np.testing.assert_allclose(pooled.peaks[1], outputs.max(axis=0), atol=1e-5)
+    for found, threshold in ((pooled.signs, FLAT), (pooled.levels, scale.thresholds.numpy().T)):
+        words = 2 ** np.arange(BITS) @ (outputs > threshold)[:, 1::2].T
+        counts = np.bincount(words, minlength=VOCABULARY)
+        np.testing.assert_allclose(found[1, 1], counts / len(steps), atol=1e-6)
+
+
+def test_the_projection_spans_the_principal_components():
+    random = np.random.default_rng(0)
+    features = random.normal(size=(80, 4)) @ random.normal(size=(4, 50))
+    features += 0.01 * random.normal(size=features.shape)
+    projection = Projection(50, 4)
+    rows = projection.fit(torch.tensor(features).float(), False, seeded())
+    angles = subspace_angles(projection.axes.double(), PCA(4).fit(features).components_.T)
+    assert angles.max() < 0.01
+    torch.testing.assert_close(projection(torch.tensor(features).float()), rows)
+
+
+def test_neighbours_and_diffusion_match_their_matrices():
+    rows = torch.nn.functional.normalize(torch.randn(40, 5, generator=seeded()))
+    reference = NearestNeighbors(n_neighbors=4).fit(rows)
+    neighbours = graph.nearest(rows, rows, 4)
+    np.testing.assert_array_equal(neighbours, reference.kneighbors(rows)[1])
+    walk = reference.kneighbors_graph(rows).toarray() / 4
+    expected = np.linalg.matrix_power(walk, 3) @ rows.numpy()
+    np.testing.assert_allclose(graph.diffuse(rows, neighbours, 3), expected, atol=1e-6)
+
+
+def test_partition_scores_match_their_definitions():
+    labels = torch.randint(3, (4, 50), generator=seeded())
+    neighbours = torch.randint(50, (50, 5), generator=seeded())
+    support = graph.assortativity(labels, neighbours, 3)
+    agreement = graph.adjusted_rand(labels, labels[0], 3)
+    for index, own in enumerate(labels.numpy()):
+        edges = np.zeros((3, 3))
+        np.add.at(edges, (own[:, None], own[neighbours]), 1 / 250)
+        chance = edges.sum(axis=0) @ edges.sum(axis=1)
+        assert support[index] == pytest.approx((edges.trace() - chance) / (1 - chance), abs=1e-5)
+        assert agreement[index] == pytest.approx(adjusted_rand_score(own, labels[0]), abs=1e-5)
+
+
+def test_k_means_does_as_well_as_scikit_learn_on_each_set():
+    sets = np.stack([make_blobs(200, 6, centers=7, random_state=seed)[0] for seed in range(3)])
+    centroids, labels = k_means(torch.tensor(sets).float(), 7, seeded())
+    for points, centres, own in zip(sets, centroids.numpy(), labels.numpy(), strict=True):
+        best = KMeans(7, n_init=5, random_state=0).fit(points).inertia_
+        assert np.square(points - centres[own]).sum() < 1.01 * best
+
+
+@pytest.mark.parametrize("sizes", [[8, 8, 8], [25] * 6, [135, 15], [100, 30, 12]])
+def test_finds_groups_of_any_phase_and_size(sizes):
+    series, truth = waves(sizes)
+    assert adjusted_rand_score(truth, cluster(series, len(sizes))) == 1
+
+
+@pytest.mark.parametrize("kind", ["level", "amplitude"])
+def test_finds_groups_that_differ_only_in(kind):
+    truth = np.repeat([0, 1, 2], 20)
+    wave, factor = np.sin(np.arange(96) / 5), 1 + 3 * truth[:, None, None]
+    series = wave + factor if kind == "level" else wave * factor
+    series = series + np.random.default_rng(0).normal(scale=0.3, size=series.shape)
+    assert adjusted_rand_score(truth, cluster(series, 3)) == 1
+
+
+def test_finds_groups_in_one_channel_among_louder_ones():
+    series, truth = waves([30, 30])
+    noise = 1e6 * np.random.default_rng(0).normal(size=(60, 2, series.shape[2]))
+    channels = np.concatenate([noise, series, np.ones_like(series)], axis=1)
+    assert adjusted_rand_score(truth, cluster(channels, 2)) > 0.9
+
+
+def test_new_series_join_their_group_with_confidence(fitted):
+    model, series, truth = fitted
+    new, new_truth = waves([10, 10, 10], seed=1)
+    labels = np.concatenate([predict(model, series), predict(model, new)])
+    assert adjusted_rand_score(np.concatenate([truth, new_truth]), labels) == 1
+    assert apply(model, new, "cpu").amax(dim=1).median() > 0.8
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_latent_is_the_training_latent_whatever_its_batch(view, monkeypatch):
+    def prefer_view(proposals):
+        return torch.tensor([float(graph.view == view) for graph in proposals.graphs])
+
+    monkeypatch.setattr(recipe.Proposals, "scores", prefer_view)
+    series, _ = waves([15, 15], noise=2)
+    model = recipe.fit(series, Options(2))
+    assert model.config["view"] == view
+    alone = torch.cat([apply(model.encode, one[None], "cpu") for one in series])
+    torch.testing.assert_close(alone, model.training_latents, atol=1e-3, rtol=0)
+
+
+def test_config_and_a_small_state_rebuild_the_model(fitted):
+    model, series, _ = fitted
+    copy = RecipeModel(**model.config)
+    copy.load_state_dict(model.state_dict())
+    assert torch.equal(apply(copy, series, "cpu"), apply(model, series, "cpu"))
+    assert torch.equal(apply(copy.heatmap, series, "cpu"), apply(model.heatmap, series, "cpu"))
+    assert sum(value.nbytes for value in model.state_dict().values()) < 600_000
+
+
+def test_the_seed_alone_sets_the_result():
+    series, _ = waves([10, 10], noise=2)
+    before, state = series.copy(), torch.get_rng_state()
+    first, again, other = (recipe.fit(series, Options(2, seed)) for seed in (5, 5, 6))
+    assert torch.equal(first.training_latents, again.training_latents)
+    assert not torch.equal(first.training_latents, other.training_latents)
+    assert torch.equal(state, torch.get_rng_state())
+    np.testing.assert_array_equal(series, before)
+
+
+@pytest.mark.parametrize(("unit", "offset"), [(1e-9, 0), (1e9, 0), (1, 1e9), (1e200, 0)])
+def test_units_and_offset_do_not_matter(fitted, unit, offset):
+    model, series, _ = fitted
+    assert adjusted_rand_score(predict(model, series), cluster(unit * series + offset, 3)) == 1
+
+
+def test_a_far_outlier_does_not_hide_the_groups():
+    series, truth = waves([20, 20])
+    series[0] = 1e12 * series[0] + 1e13
+    assert adjusted_rand_score(truth[1:], cluster(series, 2)[1:]) == 1
+
+
+@pytest.mark.parametrize(("n", "k", "length"), [(1, 1, 8), (9, 1, 9), (2, 2, 8), (7, 7, 97)])
+def test_the_smallest_inputs_fill_every_cluster(n, k, length):
+    series = np.random.default_rng(0).integers(9, size=(n, 1, length))
+    model = recipe.fit(series, Options(k))
+    assert set(predict(model, series)) == set(range(k))
+    heat = apply(model.heatmap, series, "cpu")
+    assert heat.shape == (n, length)
+    assert heat.isfinite().all()
+
+
+@pytest.mark.parametrize("copies", [[1, 1, 1, 1], [10, 10, 10, 10], [60, 1, 1, 1], [30, 2, 9, 1]])
+@pytest.mark.parametrize("constant", [False, True])
+def test_copies_stay_together(copies, constant):
+    levels = np.array([0, 1, 2, 10])[:, None, None] * np.ones(32)
+    distinct = levels if constant else np.random.default_rng(0).normal(size=levels.shape)
+    truth = np.repeat(np.arange(4), copies)
+    assert adjusted_rand_score(truth, cluster(distinct[truth], 4)) == 1
+
+
+def test_series_beyond_the_sample_are_labelled(monkeypatch):
+    monkeypatch.setattr(recipe, "SAMPLE", 60)
+    series, truth = waves([100, 100])
+    model = recipe.fit(series, Options(2))
+    assert model.config["anchors"] == 60
+    assert adjusted_rand_score(truth, model.clustering(model.training_latents).argmax(dim=1)) == 1
+
+
+def test_a_sample_keeps_the_few_series_that_differ(monkeypatch):
+    monkeypatch.setattr(recipe, "SAMPLE", 20)
+    truth = np.repeat([0, 1, 2], [998, 1, 1])
+    series = np.random.default_rng(0).normal(size=(3, 1, 16))[truth]
+    assert adjusted_rand_score(truth, cluster(series, 3)) == 1
+
+
+def test_the_longest_series():
+    series, truth = waves([3, 3], length=100_000, noise=0.05)
+    model = recipe.fit(series, Options(2))
+    assert adjusted_rand_score(truth, model.clustering(model.training_latents).argmax(dim=1)) == 1
+    assert sum(value.nbytes for value in model.state_dict().values()) < 600_000
+
+
+@pytest.mark.parametrize(
+    ("shapes", "height", "quiet"),
+    [
+        ([None, "triangle"], 2, True),
+        ([None, "triangle"], 5, False),
+        ([None, "plateau"], 4, False),
+        (["triangle", "sine"], 2, True),
+    ],
+)
+def test_the_heatmap_peaks_in_the_planted_shape(shapes, height, quiet):
+    series, truth, inside = planted(shapes, height, quiet)
+    model = recipe.fit(series, Options(2))
+    assert adjusted_rand_score(truth, predict(model, series)) > 0.9
+    peaks = apply(model.heatmap, series, "cpu").argmax(dim=1).numpy()
+    assert inside[np.arange(len(series)), peaks][inside.any(axis=1)].mean() >= 0.9
+
+
+def test_the_model_stays_on_its_device(fitted):
+    """The meta device holds no values, so any copy to the host, or stray CPU tensor, fails."""
+    model, series, _ = fitted
+    elsewhere = RecipeModel(**model.config).to("meta")
+    x = torch.from_numpy(series).to("meta")
+    assert all(block.is_meta for block in elsewhere.describer(x, [*VIEWS]).values())
+    assert elsewhere.heatmap(x).is_meta
