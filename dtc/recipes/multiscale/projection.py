@@ -4,10 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-COMPONENTS = 32
+COMPONENTS = 48
 SPARE_COMPONENTS = 8
-ITERATIONS = 1
-LIFT = 1.0
+ITERATIONS = 2
+LIFT = 1.0  # times the typical length of a row
 
 
 class Projection(nn.Module):
