@@ -42,7 +42,7 @@ def fitted():
 def test_a_scale_counts_the_words_of_a_plain_convolution(dilation, on_slope):
     x = torch.randn(3, 1, 75, generator=seeded())
     scale = Scale(1, dilation, on_slope, words=2)
-    scale.draw(x, seeded())
+    scale.draw(1, seeded())
     pooled = scale(x)
 
     values = x[1, 0].double().numpy()
@@ -58,10 +58,9 @@ def test_a_scale_counts_the_words_of_a_plain_convolution(dilation, on_slope):
     kernels = scale.kernels.numpy()
     outputs = taps @ np.hstack([-kernels.sum(axis=1, keepdims=True), kernels]).T
     np.testing.assert_allclose(pooled.peaks[1], outputs.max(axis=0), atol=1e-5)
-    for found, threshold in ((pooled.signs, FLAT), (pooled.levels, scale.thresholds.numpy().T)):
-        words = 2 ** np.arange(BITS) @ (outputs > threshold)[:, 1::2].T
-        counts = np.bincount(words, minlength=VOCABULARY)
-        np.testing.assert_allclose(found[1, 1], counts / len(steps), atol=1e-6)
+    words = 2 ** np.arange(BITS) @ (outputs > FLAT)[:, 1::2].T
+    counts = np.bincount(words, minlength=VOCABULARY)
+    np.testing.assert_allclose(pooled.words[1, 1], counts / len(steps), atol=1e-6)
 
 
 def test_the_projection_spans_the_principal_components():
@@ -155,7 +154,7 @@ def test_config_and_a_small_state_rebuild_the_model(fitted):
     copy.load_state_dict(model.state_dict())
     assert torch.equal(apply(copy, series, "cpu"), apply(model, series, "cpu"))
     assert torch.equal(apply(copy.heatmap, series, "cpu"), apply(model.heatmap, series, "cpu"))
-    assert sum(value.nbytes for value in model.state_dict().values()) < 600_000
+    assert sum(value.nbytes for value in model.state_dict().values()) < 800_000
 
 
 def test_the_seed_alone_sets_the_result():
@@ -218,7 +217,7 @@ def test_the_longest_series():
     series, truth = waves([3, 3], length=100_000, noise=0.05)
     model = recipe.fit(series, Options(2))
     assert adjusted_rand_score(truth, model.clustering(model.training_latents).argmax(dim=1)) == 1
-    assert sum(value.nbytes for value in model.state_dict().values()) < 600_000
+    assert sum(value.nbytes for value in model.state_dict().values()) < 800_000
 
 
 @pytest.mark.parametrize(

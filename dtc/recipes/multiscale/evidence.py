@@ -12,16 +12,16 @@ RARE = 3e-4  # added to each word's share, which bounds the evidence of a word n
 class Evidence(nn.Module):
     """For each cluster and word, the log ratio of its share of steps inside and outside."""
 
-    log_ratios: Tensor  # (k, signs and levels, words, vocabulary)
+    log_ratios: Tensor  # (k, words, vocabulary)
 
     def __init__(self, n_clusters: int, words: int) -> None:
         super().__init__()
-        self.register_buffer("log_ratios", torch.zeros(n_clusters, 2, words, VOCABULARY).half())
+        self.register_buffer("log_ratios", torch.zeros(n_clusters, words, VOCABULARY).half())
 
-    def fit(self, signs: Tensor, levels: Tensor, labels: Tensor) -> None:
-        """`signs` and `levels` are those views' features: the roots of the words' shares."""
+    def fit(self, roots: Tensor, labels: Tensor) -> None:
+        """`roots` (n, words × vocabulary) are the square roots of each series' word shares."""
         members = F.one_hot(labels, len(self.log_ratios)).float().T
-        inside = torch.cat([members @ roots.square() for roots in (signs, levels)], dim=1)
+        inside = members @ roots.square()
         sizes = members.sum(dim=1, keepdim=True)
         outside = (inside.sum(dim=0) - inside) / (len(labels) - sizes).clamp_min(1)
         ratios = (inside / sizes + RARE) / (outside + RARE)
@@ -31,13 +31,12 @@ class Evidence(nn.Module):
         """(b, length): the evidence of the words around each step, summed over the scales."""
         length = shapes.shape[2]
         heat = shapes.new_zeros(len(shapes), length)
-        tables = self.log_ratios.split([scale.words for scale in scales], dim=2)
+        tables = self.log_ratios.split([scale.words for scale in scales], dim=1)
         for scale, table in zip(scales, tables, strict=True):
-            blocks = []
-            for part, outputs in scale.outputs(shapes):
-                pairs = zip(table[clusters[part]].unbind(1), scale.spell(outputs), strict=True)
-                signs, levels = (own.float().gather(2, words) for own, words in pairs)
-                blocks.append((signs + levels).sum(dim=1, keepdim=True))
+            blocks = [
+                table[clusters[part]].float().gather(2, scale.spell(outputs)).sum(1, keepdim=True)
+                for part, outputs in scale.outputs(shapes)
+            ]
             votes = torch.cat(blocks)
             votes -= votes.median(dim=2, keepdim=True).values
             # A word speaks for its kernels' whole span, so a coarse one says less of any one step.

@@ -22,7 +22,7 @@ from dtc.recipes.multiscale.views import VIEWS, Describer
 from dtc.recipes.sampling import sample_rows
 
 SAMPLE = 4096  # the graphs are quadratic, so further series are only labelled
-UNIT_SERIES = 128  # read to measure units and draw thresholds
+UNIT_SERIES = 128  # read to measure units
 UNIT_VALUES = 2**20
 NEIGHBOURS = 10
 DEPTHS = (3, 10, 40)  # steps of diffusion: compact clusters need few, and winding ones many
@@ -81,7 +81,7 @@ def fit(series: np.ndarray, options: Options) -> RecipeModel:
     model.latents = tighten(LATENT_RADIUS * proposals.latents[best], model.clustering)
     latents = model.interpolate(graph.rows)
     labels = model.clustering.fill_empty(latents)
-    model.evidence.fit(features["signs"], features["levels"], labels)
+    model.evidence.fit(features["words"], labels)
     del features
     if len(sample) < n:
         latents = apply(model.encode, series, options.device)

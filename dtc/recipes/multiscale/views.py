@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from dtc.recipes.multiscale.words import BITS, VOCABULARY, Pooled, make_scales
+from dtc.recipes.multiscale.words import Pooled, make_scales
 
 MAX_POINTS = 1024  # in the view of the values, over all channels
 FAR = 10  # times the typical size, past which a series is drawn in
@@ -18,19 +18,8 @@ def root(x: Tensor) -> Tensor:
     return x.rsqrt_().reciprocal_()
 
 
-def _signs(scales: list[Pooled]) -> Tensor:
-    return root(torch.cat([scale.signs for scale in scales], dim=1))
-
-
-def _levels(scales: list[Pooled]) -> Tensor:
-    return root(torch.cat([scale.levels for scale in scales], dim=1))
-
-
-def _shares(scales: list[Pooled]) -> Tensor:
-    """The share of steps at which each kernel passes its threshold."""
-    levels = torch.cat([scale.levels for scale in scales], dim=1)
-    words = torch.arange(VOCABULARY, device=levels.device)
-    return levels @ (words[:, None] >> words[:BITS] & 1).float()
+def _words(scales: list[Pooled]) -> Tensor:
+    return root(torch.cat([scale.words for scale in scales], dim=1))
 
 
 def _peaks(scales: list[Pooled]) -> Tensor:
@@ -44,10 +33,8 @@ class View(NamedTuple):
 
 
 VIEWS = {
-    "signs": View(_signs, standardise=True),
-    "fine signs": View(_signs, fine=True),
-    "levels": View(_levels),
-    "fine shares": View(_shares, fine=True, standardise=True),
+    "words": View(_words, standardise=True),
+    "fine words": View(_words, fine=True),
     "peaks": View(_peaks),
     "values": View(None),
 }
@@ -73,9 +60,8 @@ class Describer(nn.Module):
         self.centre.copy_(x.mean(dim=2, keepdim=True).median(dim=0).values)
         self.radius.copy_(_typical_size(x - self.centre))
         self.deviation.copy_(_typical_size(_centred(x)))
-        shapes = self.shapes(x)
         for scale in self.scales:
-            scale.draw(shapes, generator)
+            scale.draw(x.shape[1], generator)
 
     def shapes(self, x: Tensor) -> Tensor:
         """What the kernels read: each series about its own mean."""

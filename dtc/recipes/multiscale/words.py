@@ -1,8 +1,6 @@
 """Random dilated kernels, whose outputs spell a word at each step of a series.
 
-A kernel gives one bit, and six kernels make one of 64 words. In a word of *signs* the bit says
-whether the output is positive. In a word of *levels* it says whether the output passes a threshold
-drawn from the data, so that amplitude counts too.
+A kernel gives one bit, the sign of its output, and six kernels make one of 64 words.
 """
 
 from collections.abc import Iterator
@@ -28,8 +26,7 @@ CACHED_OUTPUTS = 2**18
 class Pooled(NamedTuple):
     """What one scale keeps of each series."""
 
-    signs: Tensor  # (b, words, vocabulary): the share of steps that spell each word
-    levels: Tensor  # the same
+    words: Tensor  # (b, words, vocabulary): the share of steps that spell each word
     peaks: Tensor  # (b, kernels): the largest output
 
 
@@ -38,7 +35,6 @@ class Scale(nn.Module):
 
     channels: Tensor
     kernels: Tensor  # row `bit * words + word` gives that bit of that word
-    thresholds: Tensor
     places: Tensor
 
     def __init__(self, channels: int, dilation: int, on_slope: bool, words: int) -> None:
@@ -49,13 +45,12 @@ class Scale(nn.Module):
         channels = min(channels, MAX_CHANNELS)
         self.register_buffer("channels", torch.zeros(channels, dtype=torch.long))
         self.register_buffer("kernels", torch.zeros(BITS * words, channels * (TAPS - 1)))
-        self.register_buffer("thresholds", torch.zeros(BITS * words, 1))
         self.register_buffer("places", 2.0 ** torch.arange(BITS), persistent=False)
 
-    def draw(self, x: Tensor, generator: torch.Generator) -> None:
-        """Draw zero-sum kernels, and give each a threshold from its own outputs on `x`."""
+    def draw(self, channels: int, generator: torch.Generator) -> None:
+        """Draw zero-sum kernels, on some of the series' `channels`."""
         count, width = len(self.kernels), len(self.channels)
-        self.channels.copy_(torch.randperm(x.shape[1], generator=generator)[:width])
+        self.channels.copy_(torch.randperm(channels, generator=generator)[:width])
         weights = torch.randn(count, 1, TAPS, generator=generator)
         weights = F.normalize(weights - weights.mean(dim=2, keepdim=True), dim=2)
         # Even words read one channel; odd words read a channel per kernel, to see them jointly.
@@ -63,22 +58,16 @@ class Scale(nn.Module):
         mixed = torch.randint(width, (count,), generator=generator)
         reads = F.one_hot(torch.where(word % 2 == 0, word // 2 % width, mixed), width)
         self.kernels.copy_((reads[:, :, None] * weights[:, :, 1:]).flatten(1))
-        windows = self._windows(x).flatten(1)
-        picked = torch.randint(windows.shape[1], (count,), generator=generator).to(x.device)
-        outputs = (self.kernels * windows[:, picked].T).sum(dim=1, keepdim=True)
-        self.thresholds.copy_(1.001 * outputs + FLAT)  # a tie would be settled by rounding
 
     def forward(self, x: Tensor) -> Pooled:
-        signs = x.new_zeros(len(x), self.words, VOCABULARY)
-        levels = torch.zeros_like(signs)
+        counts = x.new_zeros(len(x), self.words, VOCABULARY)
         peaks = x.new_empty(len(x), len(self.kernels))
         one = x.new_ones(())
         for part, outputs in self.outputs(x):
             peaks[part] = outputs.amax(dim=2).T
-            for counts, words in zip((signs, levels), self.spell(outputs), strict=True):
-                counts[part].scatter_add_(2, words, one.expand(words.shape))
-        steps = self._steps(x.shape[2])
-        return Pooled(signs.div_(steps), levels.div_(steps), peaks)
+            words = self.spell(outputs)
+            counts[part].scatter_add_(2, words, one.expand(words.shape))
+        return Pooled(counts.div_(self._steps(x.shape[2])), peaks)
 
     def outputs(self, x: Tensor) -> Iterator[tuple[slice, Tensor]]:
         """Blocks (kernels, batch, steps), on a CPU small enough to stay in its cache."""
@@ -88,12 +77,10 @@ class Scale(nn.Module):
         for part in slices(len(x), count * steps, size):
             yield part, (self.kernels @ windows[:, part].flatten(1)).view(count, -1, steps)
 
-    def spell(self, outputs: Tensor) -> Iterator[Tensor]:
-        """The words of signs, then of levels, each (batch, words, steps)."""
-        bits = torch.empty_like(outputs)  # floats, which compare and add far faster than bools
-        for threshold in (FLAT, self.thresholds[:, :, None]):
-            words = self.places @ torch.gt(outputs, threshold, out=bits).view(BITS, -1)
-            yield words.long().view(self.words, *outputs.shape[1:]).transpose(0, 1)
+    def spell(self, outputs: Tensor) -> Tensor:
+        """The words (batch, words, steps). `outputs` is overwritten with its bits."""
+        words = self.places @ outputs.gt_(FLAT).view(BITS, -1)
+        return words.long().view(self.words, *outputs.shape[1:]).transpose(0, 1)
 
     def _steps(self, length: int) -> int:
         return -(-length // self.stride)
