@@ -7,7 +7,7 @@ from scipy.linalg import subspace_angles
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 from sklearn.decomposition import PCA
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, r2_score
 from sklearn.neighbors import NearestNeighbors
 
 from dtc.recipes.base import Options, apply
@@ -89,7 +89,12 @@ def test_partition_scores_match_their_definitions():
     neighbours = torch.randint(50, (50, 5), generator=seeded())
     support = graph.assortativity(labels, neighbours, 3)
     agreement = graph.adjusted_rand(labels, labels[0], 3)
+    rows = torch.randn(4, 50, 2, generator=seeded())
+    explained = graph.explained(rows, labels, 3)
     for index, own in enumerate(labels.numpy()):
+        means = np.array([rows[index][own == label].mean(dim=0).tolist() for label in own])
+        share = r2_score(rows[index], means, multioutput="variance_weighted")
+        assert explained[index] == pytest.approx(share, abs=1e-5)
         edges = np.zeros((3, 3))
         np.add.at(edges, (own[:, None], own[neighbours]), 1 / 250)
         chance = edges.sum(axis=0) @ edges.sum(axis=1)
@@ -154,7 +159,7 @@ def test_config_and_a_small_state_rebuild_the_model(fitted):
     copy.load_state_dict(model.state_dict())
     assert torch.equal(apply(copy, series, "cpu"), apply(model, series, "cpu"))
     assert torch.equal(apply(copy.heatmap, series, "cpu"), apply(model.heatmap, series, "cpu"))
-    assert sum(value.nbytes for value in model.state_dict().values()) < 800_000
+    assert sum(value.nbytes for value in model.state_dict().values()) < 700_000
 
 
 def test_the_seed_alone_sets_the_result():
@@ -217,7 +222,7 @@ def test_the_longest_series():
     series, truth = waves([3, 3], length=100_000, noise=0.05)
     model = recipe.fit(series, Options(2))
     assert adjusted_rand_score(truth, model.clustering(model.training_latents).argmax(dim=1)) == 1
-    assert sum(value.nbytes for value in model.state_dict().values()) < 800_000
+    assert sum(value.nbytes for value in model.state_dict().values()) < 700_000
 
 
 @pytest.mark.parametrize(

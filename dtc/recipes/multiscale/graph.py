@@ -48,3 +48,13 @@ def adjusted_rand(labels: Tensor, reference: Tensor, n_clusters: int) -> Tensor:
     both = together(labels * n_clusters + reference, n_clusters**2)
     own, other = together(labels, n_clusters), together(reference[None], n_clusters)
     return (both - own * other) / ((own + other) / 2 - own * other).clamp_min(1e-6)
+
+
+def explained(rows: Tensor, labels: Tensor, n_clusters: int) -> Tensor:
+    """(p,): the share of the variance of rows (p, n, size) that lies between their clusters."""
+    centred = rows - rows.mean(dim=1, keepdim=True)
+    sums = centred.new_zeros(len(rows), n_clusters, rows.shape[2])
+    sums.scatter_add_(1, labels[:, :, None].expand(rows.shape), centred)
+    counts = (shares(labels, n_clusters) * labels.shape[1]).clamp_min(1)
+    between = (sums.square().sum(dim=2) / counts).sum(dim=1)
+    return between / centred.square().sum(dim=(1, 2)).clamp_min(1e-9)

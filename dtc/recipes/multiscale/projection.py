@@ -15,14 +15,14 @@ class Projection(nn.Module):
 
     mean: Tensor
     weights: Tensor
-    axes: Tensor  # most of a saved model, and any rounding of them is as good a projection
+    axes: Tensor  # in bytes: they are most of a saved model, and project as well when rounded
     gains: Tensor
 
     def __init__(self, features: int, components: int) -> None:
         super().__init__()
         self.register_buffer("mean", torch.zeros(features))
         self.register_buffer("weights", torch.ones(features))
-        self.register_buffer("axes", torch.zeros(features, components, dtype=torch.float16))
+        self.register_buffer("axes", torch.zeros(features, components, dtype=torch.int8))
         self.register_buffer("gains", torch.zeros(components))
 
     def fit(self, features: Tensor, standardise: bool, generator: torch.Generator) -> Tensor:
@@ -43,10 +43,12 @@ class Projection(nn.Module):
         energies, rotation = energies.flip(0)[:components], rotation.flip(1)[:, :components]
         # Whitening would blow up components that are only rounding error.
         real = energies > 1e-9 * energies[0] + 1e-11 * n * self.mean.square().sum()
-        self.axes.copy_(sketch.T @ rotation * torch.where(real, energies.rsqrt(), 0))
+        axes = sketch.T @ rotation * torch.where(real, energies.rsqrt(), 0)
+        step = axes.abs().amax(dim=0).clamp_min(1e-9) / 127
+        self.axes.copy_((axes / step).round())
         scores = centred @ self.axes.float()
-        spread = _spread(scores)
-        self.gains.copy_(torch.where(spread > 0, (spread * spread.sum()).rsqrt(), 0))
+        spread = _spread(scores) * step
+        self.gains.copy_(torch.where(spread > 0, step * (spread * spread.sum()).rsqrt(), 0))
         return _on_sphere(scores * self.gains)
 
     def forward(self, features: Tensor) -> Tensor:

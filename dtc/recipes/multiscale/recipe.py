@@ -14,7 +14,14 @@ from torch.nn import functional as F
 from dtc.data.series import slices
 from dtc.model.clustering import ClusteringLayer
 from dtc.recipes.base import Options, apply, as_tensor
-from dtc.recipes.multiscale.graph import adjusted_rand, assortativity, diffuse, nearest, shares
+from dtc.recipes.multiscale.graph import (
+    adjusted_rand,
+    assortativity,
+    diffuse,
+    explained,
+    nearest,
+    shares,
+)
 from dtc.recipes.multiscale.kmeans import k_means
 from dtc.recipes.multiscale.model import RecipeModel
 from dtc.recipes.multiscale.projection import COMPONENTS, Projection
@@ -27,6 +34,7 @@ UNIT_VALUES = 2**20
 NEIGHBOURS = 10
 DEPTHS = (3, 10, 40)  # steps of diffusion: compact clusters need few, and winding ones many
 OWN_SHARE = 0.02  # of a row, kept through diffusion so that distinct series stay distinct
+TIE = 1e-4
 LATENT_RADIUS = 20  # q falls as 1 / (1 + distance): on a unit sphere it would be nearly even
 
 
@@ -54,12 +62,12 @@ class Proposals(NamedTuple):
 
         In a mean of fourth powers, one view that is sure outweighs several that are not.
         """
-        scores = (self.support.clamp_min(0).pow(4).mean(dim=1) * self.evenness()).pow(1 / 4)
+        k = self.sizes.shape[1]
+        entropy = torch.special.entr(self.sizes).sum(dim=1)
+        scores = (self.support.clamp_min(0).pow(4).mean(dim=1) * entropy).pow(1 / 4)
+        # Where views agree, the one that parts the clusters most widely labels new series best.
+        scores += TIE * explained(torch.stack([g.rows for g in self.graphs]), self.labels, k)
         return scores - (self.sizes == 0).sum(dim=1)  # a view that cannot tell k apart loses
-
-    def evenness(self) -> Tensor:
-        """(p,): the chance that two random series lie in different clusters."""
-        return 1 - self.sizes.square().sum(dim=1)
 
 
 @torch.no_grad()
@@ -105,8 +113,11 @@ def score_n_clusters(series: np.ndarray, options: Options, counts: Sequence[int]
         best = proposals.scores().argmax()
         agreements = adjusted_rand(proposals.labels, proposals.labels[best], k)
         agreement = agreements.topk(len(agreements) // 3).values.mean()
-        evenness = proposals.evenness()[best] ** (1 / 8)
-        scores.append(agreement * proposals.support[best].max() * evenness)
+        others = slice(1, 1 + len(series) // (2 * k))  # few neighbours would favour fragments
+        chosen = proposals.labels[best][None]
+        support = torch.cat([assortativity(chosen, g.neighbours[:, others], k) for g in graphs])
+        evenness = 1 - proposals.sizes[best].square().sum()
+        scores.append(agreement * support.max() * evenness ** (1 / 8))
     return torch.stack(scores).tolist()
 
 

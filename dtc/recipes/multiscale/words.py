@@ -15,8 +15,8 @@ from dtc.data.series import slices
 TAPS = 9
 BITS = 6
 VOCABULARY = 2**BITS
-WORDS = 96  # over all scales
-MIN_WORDS = 6  # at one scale
+WORDS = 128  # over all scales
+MIN_WORDS = 8  # at one scale
 MAX_CHANNELS = 8  # read at one scale
 STEPS_PER_DILATION = 4  # coarse scales skip steps, which keeps the cost linear in the length
 FLAT = 1e-5  # smaller outputs, in units of a typical series' deviation, are rounding error
