@@ -22,7 +22,7 @@ SPLITS_IF_SMALL = 5  # small samples vary more, and cost less
 SMALL = 200
 HIGHEST_FLOOR = 0.99
 STABLE = 0.6
-WEAK = 0.3
+WEAK = 0.45  # random walks have scored up to 0.43
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ class RecipeModel(Model):
         return self.interpolate(self.projection(self.describer(x, [view])[view]))
 
     def interpolate(self, rows: Tensor) -> Tensor:
-        """Average the nearest anchors' latents by inverse squared distance (Shepard 1968).
+        """Average the nearest anchors' latents by inverse squared distance (Shepard's method).
 
         An anchor gets its own latent. Weights fall to zero at the farthest neighbour, so the
         latent does not jump where two anchors swap places.

@@ -26,7 +26,7 @@ class Projection(nn.Module):
         self.register_buffer("gains", torch.zeros(components))
 
     def fit(self, features: Tensor, standardise: bool, generator: torch.Generator) -> Tensor:
-        """Find the components by subspace iteration (Halko et al. 2011), and return the rows."""
+        """Find the components by subspace iteration (Halko et al. 2009), and return the rows."""
         n, components = len(features), len(self.gains)
         self.mean.copy_(features.mean(dim=0))
         centred = features - self.mean
