@@ -65,6 +65,8 @@ class Proposals(NamedTuple):
         k = self.sizes.shape[1]
         entropy = torch.special.entr(self.sizes).sum(dim=1)
         scores = (self.support.clamp_min(0).pow(4).mean(dim=1) * entropy).pow(1 / 4)
+        # A view that sees too few groups makes up the number by shaving off single series.
+        scores *= (self.sizes * self.labels.shape[1] > 1.5).float().mean(dim=1)
         # Where views agree, the one that parts the clusters most widely labels new series best.
         scores += TIE * explained(torch.stack([g.rows for g in self.graphs]), self.labels, k)
         return scores - (self.sizes == 0).sum(dim=1)  # a view that cannot tell k apart loses
