@@ -18,6 +18,13 @@ except InputError as error:
 report: "workflow/report/workflow.rst"
 
 
+# Snakemake 9.27's limit on jobs per second leaves a timer running for every finished job: a third
+# of a core after 300 of them. Only a cluster needs that limit.
+onstart:
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
+
+
 include: "workflow/paper.smk"
 include: "workflow/rules/demo.smk"
 include: "workflow/rules/scan.smk"
