@@ -103,9 +103,8 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
-        """As `fit(X).transform(X)`, without a second pass where the recipe kept its latents."""
-        latents = self._fit(X)
-        return self.transform(X) if latents is None else latents.cpu().numpy()
+        """As `fit(X).transform(X)`, without the second pass."""
+        return self._fit(X).cpu().numpy()
 
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of each series, (n,)."""
@@ -171,7 +170,7 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         tags.transformer_tags.preserves_dtype = []
         return tags
 
-    def _fit(self, X: Any) -> torch.Tensor | None:
+    def _fit(self, X: Any) -> torch.Tensor:
         self._validate_params()
         collection = Collection(X, fitting=True)
         series = collection.for_fit(self.normalize)
@@ -185,11 +184,8 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         self.model_ = recipe.fit(series, options).requires_grad_(False).eval()
         self.n_channels_, self.length_ = series.shape[1:]
         self.n_features_in_ = collection.width
-        latents = vars(self.model_).pop("training_latents", None)
-        if latents is None:
-            self.labels_ = self._run(self.model_, collection).argmax(axis=1)
-        else:
-            self.labels_ = self.model_.clustering(latents).argmax(dim=1).cpu().numpy()
+        latents = vars(self.model_).pop("training_latents")
+        self.labels_ = self.model_.clustering(latents).argmax(dim=1).cpu().numpy()
         # A fitted model rests on the CPU, so that a pickle of it opens on any machine.
         self.model_.cpu()
         return latents

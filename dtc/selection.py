@@ -92,7 +92,7 @@ def _sample(series: np.ndarray, k: int, random: np.random.Generator) -> np.ndarr
 
 def _silhouette(recipe: ModuleType, sample: np.ndarray, options: Options) -> float:
     try:
-        model = recipe.fit(sample, options).eval()
+        model = recipe.fit(sample, replace(options, labels_only=True)).eval()
     except InputError:  # the recipe cannot tell so many series apart
         return -1.0
     latents = apply(model.encode, sample, options.device)
@@ -105,8 +105,9 @@ def _agreement(
 ) -> float:
     labels = []
     for half in np.array_split(random.permutation(len(sample)), 2):
+        refit = replace(options, seed=int(random.integers(2**31)), labels_only=True)
         try:
-            model = recipe.fit(sample[half], replace(options, seed=int(random.integers(2**31))))
+            model = recipe.fit(sample[half], refit)
         except InputError:  # this half has too few distinct series
             return 0.0
         labels.append(apply(model.eval(), sample, options.device).argmax(dim=1).cpu().numpy())

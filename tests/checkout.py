@@ -15,7 +15,7 @@ from dtc.data.mms.simulate import turbulence, write_cdf
 from dtc.data.mms.times import format_utc, parse_utc
 from tests.conftest import ROOT
 from tests.servers import toy_splits
-from tests.toys import waves
+from tests.simulated import pulsed
 
 OWN = "R&D 5%"
 TABLES = ("table1.csv", "ablation.csv", f"clusters/{OWN}/labels.csv")
@@ -90,7 +90,7 @@ def set_up_study(checkout, servers):
     times = [format_utc(start + 30 * 10**9 * index) for index in range(12)]
     events = pd.DataFrame({"probe": "mms1", "centre_utc": times, "label": [0, 1] * 6})
     events.to_csv(checkout.folder / "my events.csv", index=False)
-    values, labels = waves(16, 32)
+    values, labels = pulsed(16, 32)
     own = pd.DataFrame(values).add_prefix("x").assign(label=labels)
     own.to_csv(checkout.folder / "my series.csv", index=False)
     checkout.configure(

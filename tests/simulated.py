@@ -1,4 +1,4 @@
-"""Simulated series (n, 1, length) with known groups."""
+"""Simulated series with known groups."""
 
 import numpy as np
 
@@ -31,3 +31,12 @@ def planted(shapes, height, quiet, n=100, length=400, width=40, seed=0):
             shape = height * SHAPES[shapes[group]](np.linspace(0, 1, width))
             row[mask] = shape if quiet else row[mask] + shape
     return series[:, None], truth, inside
+
+
+def pulsed(count=30, length=48, seed=0):
+    """Quiet, slow waves (class 0), and ones with a large bipolar pulse (class 1)."""
+    random = np.random.default_rng(seed)
+    labels, t = np.arange(count) % 2, np.linspace(0, 1, length)
+    u = (t - random.uniform(0.45, 0.55, (count, 1))) / 0.06
+    pulses = 4 * u * np.exp(-(u**2) / 2) * labels[:, None]
+    return 0.3 * np.sin(6 * t) + pulses + random.normal(0, 0.05, (count, length)), labels

@@ -20,9 +20,9 @@ from dtc import DTC
 from dtc.data import series
 from dtc.errors import InputError
 from dtc.recipes import RECIPES
-from tests.toys import waves
+from tests.simulated import pulsed
 
-X, TRUTH = waves(30, 97)  # no pool size divides 97
+X, TRUTH = pulsed(30, 97)  # no pool size divides 97
 every_recipe = pytest.mark.parametrize("recipe", RECIPES)
 
 
@@ -60,7 +60,7 @@ def test_outputs(recipe):
     np.testing.assert_allclose(model.predict_proba(X).sum(axis=1), 1)
     assert model.heatmap(X).shape == X.shape
     assert model.transform(X).shape == (30, len(model.get_feature_names_out()))
-    fresh, truth = waves(10, 97, seed=1)
+    fresh, truth = pulsed(10, 97, seed=1)
     assert adjusted_rand_score(truth, model.predict(fresh)) == 1
 
 
@@ -108,7 +108,7 @@ def test_units_do_not_matter(recipe, scale, offset):
 
 @every_recipe
 def test_three_groups_of_unequal_length(recipe):
-    quiet, pulse, inverted = (waves(20, length)[0] for length in (50, 64, 80))
+    quiet, pulse, inverted = (pulsed(20, length)[0] for length in (50, 64, 80))
     rows = [*quiet[::2], *pulse[1::2], *-inverted[1::2]]
     model = DTC(3, recipe, "EUCL").fit(rows)
     assert adjusted_rand_score(np.repeat(range(3), 10), model.labels_) == 1

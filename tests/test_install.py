@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from tests.conftest import ROOT
-from tests.toys import waves
+from tests.simulated import pulsed
 
 WORKFLOW_ONLY = ("snakemake", "cdflib", "requests", "tslearn", "yaml", "jsonschema")
 
@@ -44,7 +44,7 @@ def test_dtc_cluster_runs_from_an_install(route, tmp_path):
     shutil.rmtree(source)
     (packages / "without_workflow.pth").write_text(blocked + "\n")
 
-    np.save(tmp_path / "series.npy", waves()[0])
+    np.save(tmp_path / "series.npy", pulsed()[0])
     call(tmp_path / "env/bin/dtc", "cluster", "series.npy", "-k", 2, "--out", "out")
     written = {path.name for path in (tmp_path / "out").iterdir()}
     assert written == {"labels.csv", "model.dtc", "report.html"}

@@ -10,7 +10,7 @@ from dtc.recipes.paper import training
 from dtc.recipes.paper.autoencoder import Autoencoder, TunedAutoencoder, default_pool
 from dtc.recipes.paper.heatmap import HeatmapNetwork, train_heatmap
 from dtc.recipes.paper.pretraining import pretrain
-from tests.toys import waves
+from tests.simulated import pulsed
 
 
 def test_the_network_is_the_papers():
@@ -44,7 +44,7 @@ def test_tuned_layers_match_plain_ones(channels, length, pool, dtype, tolerance)
 
 
 def pretrained():
-    x = torch.tensor(waves()[0][:, None]).float()
+    x = torch.tensor(pulsed()[0][:, None]).float()
     network = TunedAutoencoder(1, 2)
     pretrain(network, x, seed=0, n_epochs=60)
     z = training.latents(network, x)
@@ -80,7 +80,7 @@ def test_heatmap_network_finds_what_sets_a_cluster_apart():
 
 @pytest.mark.parametrize("metric", METRIC_NAMES)
 def test_a_centroid_on_a_latent_under_each_metric(metric):
-    X = waves(20)[0]
+    X = pulsed(20)[0]
     X[1:8], X[-1] = X[0], 50 * X[-1] + 100
     model = DTC(3, "paper", metric).fit(X)
     np.testing.assert_allclose(model.predict_proba(X).sum(axis=1), 1)

@@ -6,7 +6,7 @@ import pytest
 from dtc.errors import InputError
 from tests.checkout import Checkout, stock
 from tests.servers import Servers, dead_sources
-from tests.toys import waves
+from tests.simulated import pulsed
 from workflow.wiring.settings import load_settings
 
 
@@ -107,7 +107,7 @@ def test_the_benchmark(served):
 def test_unlabelled_series_from_another_folder_as_a_module(checkout, tmp_path):
     study = tmp_path / "my study"
     study.mkdir()
-    pd.DataFrame(waves(24, 32)[0]).to_csv(study / "series.csv", index=False, header=False)
+    pd.DataFrame(pulsed(24, 32)[0]).to_csv(study / "series.csv", index=False, header=False)
     settings = {
         "datasets": [],
         "files": {"mine": {"path": "series.csv"}},

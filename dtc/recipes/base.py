@@ -5,8 +5,8 @@
     def fit(series: np.ndarray, options: Options) -> RecipeModel
 
 where `series` is (n, channels, length), finite, of any real dtype and perhaps memory-mapped. It is
-never written to, and all randomness comes from `options.seed`. To spare a second pass, `fit` may
-leave the latents of all series in `model.training_latents`, which the estimator takes away.
+never written to, and all randomness comes from `options.seed`. To spare a second pass, `fit`
+leaves the latents of all series in `model.training_latents`, which the estimator takes away.
 """
 
 from collections.abc import Callable
@@ -28,6 +28,7 @@ class Options:
     device: str = "cpu"
     metric: str = "CID"  # this and the pool size are for the paper's recipe
     pool: int | None = None
+    labels_only: bool = False  # no heatmap will be asked of this fit
 
 
 class Model(nn.Module):
@@ -39,6 +40,7 @@ class Model(nn.Module):
 
     config: dict[str, Any]
     clustering: ClusteringLayer
+    training_latents: Tensor
 
     def encode(self, x: Tensor) -> Tensor:
         """Latents (b, size). A row may not depend on the rest of the batch."""

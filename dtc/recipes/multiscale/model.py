@@ -18,7 +18,6 @@ TOUCHING = 1e-6  # a squared distance that counts as none
 class RecipeModel(Model):
     anchors: Tensor  # the sample, in the chosen view
     latents: Tensor  # the sample, after diffusion
-    training_latents: Tensor
 
     def __init__(
         self,

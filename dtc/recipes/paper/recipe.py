@@ -50,6 +50,7 @@ def fit(series: np.ndarray, options: Options) -> RecipeModel:
     z = latents(model.autoencoder, x)
     model.clustering = initial_clustering(z, options.n_clusters, options.metric, seed)
     z = train_jointly(model.autoencoder, model.clustering, x, z, seed, Schedule())
-    train_heatmap(model.heatmap_network, x, model.clustering(z).argmax(dim=1), seed)
+    if not options.labels_only:
+        train_heatmap(model.heatmap_network, x, model.clustering(z).argmax(dim=1), seed)
     model.training_latents = z
     return model

@@ -142,7 +142,7 @@ def fit(series: np.ndarray, options: Options) -> RecipeModel:
     latents = model.latents(measures)
     model.clustering.centroids.copy_(_centroids(latents, options))
     model.clustering.fill_empty(latents)
-    vars(model)["training_latents"] = latents
+    model.training_latents = latents
     return model
 
 
