@@ -66,6 +66,16 @@ def test_divergence_is_an_error():
         training.train_jointly(network, clustering, x, z, 0, training.Schedule(1e30, 0))
 
 
+def test_a_large_set_is_sampled_without_losing_its_rare_series(monkeypatch):
+    for limit in ("pretraining.EPOCH_SERIES", "training.EPOCH_SERIES"):
+        monkeypatch.setattr(f"dtc.recipes.paper.{limit}", 10)
+    monkeypatch.setattr("dtc.model.linkage.EXACT_UP_TO", 10)
+    X = pulsed()[0][np.repeat([0, 1, 0], [41, 1, 58])]
+    model = DTC(2, "paper").fit(X)
+    assert sorted(np.bincount(model.labels_)) == [1, 99]
+    np.testing.assert_array_equal(model.predict(X), model.labels_)
+
+
 def test_heatmap_network_finds_what_sets_a_cluster_apart():
     random = np.random.default_rng(0)
     x, places = random.normal(0, 0.3, (60, 1, 300)), random.integers(20, 260, 30)

@@ -24,6 +24,7 @@ class Euclidean(Model):
         k_means = KMeans(options.n_clusters, n_init=2, random_state=0).fit(series[:, 0])
         self.clustering = ClusteringLayer(options.n_clusters, series.shape[2])
         self.clustering.centroids.data = torch.from_numpy(k_means.cluster_centers_)
+        self.training_latents = torch.from_numpy(series[:, 0])
 
     def encode(self, x):
         return x[:, 0]

@@ -38,12 +38,11 @@ def accuracy_against_time(scores: pd.DataFrame) -> Figure:
     seconds = by_method(timed, "seconds").loc[ari.index]
     figure, axes = new_figure(5, 3.4)
     axis = axes[0, 0]
-    for method, colour in zip(ari, PALETTE, strict=False):
+    for method, colour, marker in zip(ari, PALETTE, "os^D", strict=False):
         place = (seconds[method].mean(), ari[method].mean())
-        axis.errorbar(*place, yerr=ari[method].std(ddof=0) / len(ari) ** 0.5, fmt="o", color=colour)
-        axis.annotate(
-            METHOD_NAMES[method], place, xytext=(6, 4), textcoords="offset points", fontsize=8
-        )
+        error = ari[method].std(ddof=0) / len(ari) ** 0.5
+        axis.errorbar(*place, yerr=error, fmt=marker, color=colour, label=METHOD_NAMES[method])
+    axis.legend(loc="upper left", frameon=False, fontsize=8)
     axis.set(
         xscale="log",
         xlabel="Seconds per set (mean, one thread)",

@@ -91,7 +91,8 @@ def fit(series: np.ndarray, options: Options) -> RecipeModel:
     model.latents = tighten(LATENT_RADIUS * proposals.latents[best], model.clustering)
     latents = model.interpolate(graph.rows)
     labels = model.clustering.fill_empty(latents)
-    model.evidence.fit(features["words"], labels)
+    if not options.labels_only:
+        model.evidence.fit(features["words"], labels)
     del features
     if len(sample) < n:
         latents = apply(model.encode, series, options.device)

@@ -14,6 +14,7 @@ from dtc.model.scaling import Scaler
 from dtc.recipes.paper.autoencoder import Autoencoder
 
 BATCH = 64
+EPOCH_SERIES = 5000  # of a larger set, each epoch draws so many afresh
 
 
 def scale(series: np.ndarray, device: str) -> tuple[Scaler, Tensor]:
@@ -28,7 +29,7 @@ def scale(series: np.ndarray, device: str) -> tuple[Scaler, Tensor]:
 
 def shuffled_batches(x: Tensor, generator: torch.Generator) -> Sequence[Tensor]:
     """Indices for one epoch, in one transfer to the device."""
-    return torch.randperm(len(x), generator=generator).to(x.device).split(BATCH)
+    return torch.randperm(len(x), generator=generator)[:EPOCH_SERIES].to(x.device).split(BATCH)
 
 
 def epochs(count: int, name: str) -> Iterable[int]:

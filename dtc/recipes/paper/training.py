@@ -11,7 +11,7 @@ from dtc.errors import DTCError
 from dtc.model.clustering import ClusteringLayer, clustering_loss
 from dtc.model.linkage import complete_linkage
 from dtc.recipes.paper.autoencoder import Autoencoder
-from dtc.recipes.paper.pretraining import BATCH, epochs, shuffled_batches
+from dtc.recipes.paper.pretraining import BATCH, EPOCH_SERIES, epochs, shuffled_batches
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,9 @@ def train_jointly(
     def step(indices: Tensor) -> None:
         descend(joint_loss(autoencoder, clustering, x[indices]), parameters, schedule.rate)
 
-    return _until_settled(step, lambda: latents(autoencoder, x), clustering, z, seed, schedule)
+    return _until_settled(
+        step, lambda rows: latents(autoencoder, x[rows]), clustering, z, seed, schedule
+    )
 
 
 def train_centroids(clustering: ClusteringLayer, z: Tensor, seed: int, schedule: Schedule) -> None:
@@ -68,12 +70,12 @@ def train_centroids(clustering: ClusteringLayer, z: Tensor, seed: int, schedule:
     def step(indices: Tensor) -> None:
         descend(clustering_loss(clustering(z[indices])), [clustering.centroids], schedule.rate)
 
-    _until_settled(step, lambda: z, clustering, z, seed, schedule)
+    _until_settled(step, lambda rows: z[rows], clustering, z, seed, schedule)
 
 
 def _until_settled(
     step: Callable[[Tensor], None],
-    encode: Callable[[], Tensor],
+    encode: Callable[[Tensor | slice], Tensor],
     clustering: ClusteringLayer,
     z: Tensor,
     seed: int,
@@ -81,13 +83,25 @@ def _until_settled(
 ) -> Tensor:
     generator = torch.Generator().manual_seed(seed + 1)  # not pretraining's order again
     labels = clustering.fill_empty(z)
+    watched = _watched(labels)
+    labels = labels[watched]
     for epoch in epochs(schedule.max_epochs, "clustering"):
         for indices in shuffled_batches(z, generator):
             step(indices)
-        z = encode()
-        if not clustering.distances(z).isfinite().all():
+        moved = encode(watched)
+        if not clustering.distances(moved).isfinite().all():
             raise DTCError(f"training diverged in epoch {epoch + 1} at rate {schedule.rate}")
-        previous, labels = labels, clustering.fill_empty(z)
+        previous, labels = labels, clustering.fill_empty(moved)
         if (labels != previous).double().mean() < schedule.tolerance:
             break
-    return z
+    if len(watched) < len(z):
+        moved = encode(slice(None))
+        clustering.fill_empty(moved)
+    return moved
+
+
+def _watched(labels: Tensor) -> Tensor:
+    """The series whose assignments are compared: an epoch's worth, from every cluster."""
+    stride = -(-len(labels) // EPOCH_SERIES)
+    members = [(labels == cluster).nonzero()[::stride, 0] for cluster in labels.unique()]
+    return torch.cat(members).sort().values
