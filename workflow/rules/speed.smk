@@ -2,7 +2,7 @@
 
 
 rule measure_speed:
-    """One part of the timings. It runs on one thread, with the machine to itself."""
+    """One part of the timings. The parts run one at a time, each on one thread."""
     input:
         unpack(speed_inputs),
     output:
