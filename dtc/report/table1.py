@@ -8,8 +8,13 @@ CAPTION = (
     "ROC AUC from soft scores, mean of the trials, with the published value in parentheses. "
     "N series of length L; r is the ratio of the classes and P the pool size. Null is the highest "
     "95th percentile that any method reaches with shuffled labels. Methods marked (ours) are not "
-    "the paper's. The published MMS values are for other windows than these."
+    "the paper's."
 )
+
+
+def caption(table: pd.DataFrame) -> str:
+    other_windows = " The published MMS values are for other windows than these."
+    return CAPTION + other_windows * ("MMS" in set(table.name))
 
 
 def wide_table(table: pd.DataFrame, score: str = "auc") -> pd.DataFrame:

@@ -12,7 +12,7 @@ from dtc.evaluate.results import read_results
 from dtc.report import provenance
 from dtc.report.pages import write_page
 from dtc.report.style import png_uri
-from dtc.report.table1 import CAPTION, wide_table
+from dtc.report.table1 import caption, wide_table
 
 OTHER_SCORES = {
     "auc_hard": "AUC from hard labels",
@@ -42,7 +42,7 @@ def run(
         page,
         datasets=list(scores.dataset.unique()),
         verdicts=verdicts(scores, pairs, hits),
-        caption=CAPTION,
+        caption=caption(scores),
         table1=wide_table(scores),
         other_scores={title: wide_table(scores, score) for score, title in known.items()},
         figure3=figure3 and png_uri(figure3.read_bytes()),

@@ -5,7 +5,7 @@ from pathlib import Path
 from dtc.evaluate import results
 from dtc.files import write_text
 from dtc.report.markup import latex, markdown
-from dtc.report.table1 import CAPTION, wide_table
+from dtc.report.table1 import caption, wide_table
 
 
 def run(
@@ -16,5 +16,5 @@ def run(
     results.write_results(table, csv)
     results.write_results(results.ablation(everything), ablation)
     wide = wide_table(table)
-    write_text(md, f"{markdown(wide)}\n{CAPTION}\n")
-    write_text(tex, latex(wide, CAPTION))
+    write_text(md, f"{markdown(wide)}\n{caption(table)}\n")
+    write_text(tex, latex(wide, caption(table)))
