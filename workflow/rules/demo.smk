@@ -36,7 +36,7 @@ rule make_demo_mirror:
 
 
 rule demo:
-    """The same rules as `all`, in about a minute."""
+    """The same rules as `all`, in about 80 s on two cores."""
     localrule: True
     input:
         rules.demo_report_results.output,
