@@ -115,10 +115,14 @@ def count_distinct(series: np.ndarray, enough: int) -> int:
     """The number of different series, counted no further than `enough`."""
     seen: set[int] = set()
     for row in series:
-        seen.add(hash((row + 0.0).tobytes()))  # adding zero makes -0.0 and 0.0 alike
+        seen.add(value_hash(row))
         if len(seen) == enough:
             break
     return len(seen)
+
+
+def value_hash(row: np.ndarray) -> int:
+    return hash((row + 0.0).tobytes())  # adding zero makes -0.0 and 0.0 alike
 
 
 def _as_rows(X: Any) -> np.ndarray | list[np.ndarray]:

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from dtc.data.series import value_hash
+
 
 def sample_rows(
     series: np.ndarray, size: int, distinct: int, random: np.random.Generator
@@ -18,7 +20,7 @@ def sample_rows(
     for place, index in enumerate(order):
         if len(seen) >= distinct:
             break
-        key = hash((series[index] + 0.0).tobytes())
+        key = value_hash(series[index])
         if key not in seen and place >= size:
             chosen.append(index)
         seen.add(key)

@@ -7,17 +7,14 @@ from matplotlib.figure import Figure
 from dtc.evaluate.comparison import by_method, complete_block
 from dtc.report.names import METHOD_NAMES
 from dtc.report.palette import PALETTE
-from dtc.report.style import new_figure
+from dtc.report.style import message_figure, new_figure
 
 
 def critical_difference(scores: pd.DataFrame) -> Figure:
     """Mean ranks. A bar joins methods that Wilcoxon tests, Holm-corrected, cannot tell apart."""
     ari = complete_block(by_method(scores, "ari")).rename(columns=METHOD_NAMES)
     if min(ari.shape) < 2:
-        figure, axes = new_figure(6, 0.8)
-        axes[0, 0].axis("off")
-        figure.text(0.5, 0.5, "Ranks need two sets and two methods.", ha="center")
-        return figure
+        return message_figure(6, "Ranks need two sets and two methods.")
     figure, axis = plot_critical_difference(
         ari.to_numpy(), list(ari), alpha=0.05, width=9, textspace=2.6
     )

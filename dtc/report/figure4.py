@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from dtc.evaluate.roc import GRID
 from dtc.report.names import METHOD_NAMES
 from dtc.report.palette import PALETTE
-from dtc.report.style import new_figure
+from dtc.report.style import message_figure, new_figure
 
 PAPER_PANELS = ("MMS", "SonyAIBORobotSurface1", "ShapeletSim", "MoteStrain")
 MAX_ROWS = 8
@@ -37,10 +37,7 @@ def choose_rows(table: pd.DataFrame, own: list[str]) -> list[str]:
 def draw(table: pd.DataFrame, curves: Mapping[str, Mapping[str, np.ndarray]]) -> Figure:
     """`curves` has the data sets to draw, each with a curve under "method:metric"."""
     if not curves:
-        figure, axes = new_figure(7.2, 0.8)
-        axes[0, 0].axis("off")
-        figure.text(0.5, 0.5, "No data set has labels, so there is no ROC curve.", ha="center")
-        return figure
+        return message_figure(7.2, "No data set has labels, so there is no ROC curve.")
     metrics = list(table.metric[table.method == "dtc"].unique())
     size = (max(4.2, 0.6 + 1.65 * len(metrics)), 1 + 1.7 * len(curves))
     figure, axes = new_figure(*size, len(curves), len(metrics), sharex=True, sharey=True)

@@ -34,6 +34,14 @@ def new_figure(
     return figure, axes
 
 
+def message_figure(width: float, message: str) -> Figure:
+    """What stands in for a figure that has nothing to draw."""
+    figure, axes = new_figure(width, 0.8)
+    axes[0, 0].axis("off")
+    figure.text(0.5, 0.5, message, ha="center")
+    return figure
+
+
 def save_figure(figure: Figure, *paths: Path) -> None:
     for path in paths:
         undated = {"CreationDate": None} if path.suffix == ".pdf" else None

@@ -12,7 +12,6 @@ from dtc.errors import InputError
 
 SECOND = 10**9
 MINUTE = 60 * SECOND
-DAY = 86_400 * SECOND
 TT_MINUS_TAI = 32_184_000_000
 
 _J2000 = datetime(2000, 1, 1, 12, tzinfo=UTC)
