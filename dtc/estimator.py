@@ -181,14 +181,14 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
             from dtc.selection import choose_n_clusters
 
             options = replace(options, n_clusters=choose_n_clusters(recipe, series, options))
-        self.model_ = recipe.fit(series, options).requires_grad_(False).eval()
+        fitted = recipe.fit(series, options)
+        self.model_ = fitted.model.requires_grad_(False).eval()
         self.n_channels_, self.length_ = series.shape[1:]
         self.n_features_in_ = collection.width
-        latents = vars(self.model_).pop("training_latents")
-        self.labels_ = self.model_.clustering(latents).argmax(dim=1).cpu().numpy()
+        self.labels_ = fitted.labels
         # A fitted model rests on the CPU, so that a pickle of it opens on any machine.
         self.model_.cpu()
-        return latents
+        return fitted.latents
 
     def _options(self, n_clusters: int) -> Options:
         state = self.random_state
@@ -197,8 +197,9 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
             if isinstance(state, Integral)
             else np.random.default_rng(state).integers(2**31)
         )
-        pool = None if self.pool is None else int(self.pool)
-        return Options(n_clusters, int(seed), resolve_device(self.device), self.metric, pool)
+        names = getattr(recipe_module(self.recipe), "SETTINGS", ())
+        settings = {name: getattr(self, name) for name in names}
+        return Options(n_clusters, int(seed), resolve_device(self.device), settings)
 
     def _collect(self, X: Any) -> Collection:
         check_is_fitted(self)

@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from dtc.data.series import count_distinct, z_normalize
 from dtc.errors import InputError
-from dtc.recipes.base import Model, Options, apply
+from dtc.recipes.base import Options, apply
 from dtc.recipes.sampling import sample_rows
 
 MOST_CLUSTERS = 20
@@ -92,14 +92,10 @@ def _sample(series: np.ndarray, k: int, random: np.random.Generator) -> np.ndarr
 
 def _silhouette(recipe: ModuleType, sample: np.ndarray, options: Options) -> float:
     try:
-        model = recipe.fit(sample, replace(options, labels_only=True))
+        fitted = recipe.fit(sample, replace(options, labels_only=True))
     except InputError:  # the recipe cannot tell so many series apart
         return -1.0
-    return float(silhouette_score(model.training_latents.cpu().numpy(), _own_labels(model)))
-
-
-def _own_labels(model: Model) -> np.ndarray:
-    return model.clustering(model.training_latents).argmax(dim=1).cpu().numpy()
+    return float(silhouette_score(fitted.latents.cpu().numpy(), fitted.labels))
 
 
 def _agreement(
@@ -110,11 +106,13 @@ def _agreement(
     for row, half, other in zip(labels, halves, halves[::-1], strict=True):
         refit = replace(options, seed=int(random.integers(2**31)), labels_only=True)
         try:
-            model = recipe.fit(sample[half], refit)
+            fitted = recipe.fit(sample[half], refit)
         except InputError:  # this half has too few distinct series
             return 0.0
-        row[half] = _own_labels(model)
-        row[other] = apply(model.eval(), sample[other], options.device).argmax(dim=1).cpu().numpy()
+        row[half] = fitted.labels
+        row[other] = (
+            apply(fitted.model.eval(), sample[other], options.device).argmax(dim=1).cpu().numpy()
+        )
     return float(adjusted_rand_score(*labels))
 
 

@@ -8,12 +8,13 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from dtc import DTC, commands
-from dtc.cli import main
+from dtc import DTC
+from dtc.cli import running
+from dtc.cli.main import main
 from dtc.errors import InputError
-from dtc.steps import explain_clusters, prepare_file, report_clusters
 from tests.conftest import ROOT
 from tests.tables.samples import CLASSES, IDS, NAMES, X, bare, csv, long, wide
+from workflow.steps import explain_clusters, prepare_file, report_clusters
 
 OUTPUTS = ["labels.csv", "model.dtc", "report.html"]
 
@@ -101,7 +102,7 @@ def test_no_output_is_replaced_unless_all_are_ready(fitted, monkeypatch, failure
     def fail(*arguments):
         raise failure
 
-    monkeypatch.setattr(commands, "write_report", fail)
+    monkeypatch.setattr("dtc.report.clusters.write_report", fail)
     before = contents(fitted / "out")
     assert dtc("cluster", fitted / "data.csv", "-k", 2, "--out", fitted / "out") == status
     assert contents(fitted / "out") == before
@@ -142,8 +143,8 @@ def test_help_imports_nothing_heavy():
 
 
 def test_a_long_stage_shows_that_it_is_alive(monkeypatch, caplog):
-    monkeypatch.setattr(commands, "HEARTBEAT_SECONDS", 0.001)
-    with caplog.at_level(logging.INFO, "dtc"), commands._stage("Working"):
+    monkeypatch.setattr(running, "HEARTBEAT_SECONDS", 0.001)
+    with caplog.at_level(logging.INFO, "dtc"), running.stage("Working"):
         while len(caplog.messages) < 2:
             time.sleep(0.001)
     assert caplog.messages[0] == "Working ..."

@@ -10,9 +10,9 @@ import pytest
 from PIL import Image
 
 from dtc.data.dataset import Dataset
-from dtc.evaluate.explanation import Explanation
 from dtc.report import sketches
 from dtc.report.clusters import scores, write_labels, write_report
+from dtc.report.explanation import Explanation
 from tests.conftest import ROOT
 
 FACTS = {
@@ -113,6 +113,6 @@ def test_series_without_a_label_are_not_scored():
 
 
 def test_drawing_needs_neither_torch_nor_matplotlib():
-    code = "import sys, dtc.steps.report_clusters\n"
+    code = "import sys, workflow.steps.report_clusters\n"
     code += "assert not {'torch', 'matplotlib'} & {*sys.modules}"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=False).returncode == 0

@@ -10,11 +10,11 @@ from email.utils import format_datetime
 
 import pytest
 
-from dtc.data import download
-from dtc.data.download import DownloadError
 from dtc.errors import InputError
-from dtc.steps import fetch_ucr
 from tests.servers import RECORDS, Servers, dead_sources, toy_splits, zipped
+from workflow.steps import fetch_ucr
+from workflow.study.archives import download
+from workflow.study.archives.download import DownloadError
 
 TRAIN, TEST = toy_splits()
 FAULTS = ["429", "500", "503", "204", "html", "empty list", "cut", "short", "corrupt", "hang up"]
@@ -163,7 +163,7 @@ def test_parallel_jobs_share_a_cache(tmp_path, servers):
 def test_a_job_killed_in_mid_transfer_keeps_finished_files_and_leaves_no_other(tmp_path, servers):
     servers.fail("zenodo", "stall", times=1, match="TEST")
     script = (
-        "import json, sys; from pathlib import Path; from dtc.steps.fetch_ucr import run;"
+        "import json, sys; from pathlib import Path; from workflow.steps.fetch_ucr import run;"
         "run('BeetleFly', Path(sys.argv[1]), None, 'the cache', json.loads(sys.argv[2]), Path('x'))"
     )
     command = [sys.executable, "-c", script, RECORDS, json.dumps(servers.sources)]

@@ -5,16 +5,16 @@ from itertools import groupby
 import numpy as np
 import pytest
 
-from dtc.data.download import DownloadError
 from dtc.data.mms.events import read_events
 from dtc.data.mms.grid import STEP
 from dtc.data.mms.names import find_cdfs
 from dtc.data.mms.simulate import write_cdf
 from dtc.data.mms.times import format_utc, parse_utc
-from dtc.data.store import load_dataset
 from dtc.errors import InputError
-from dtc.steps import fetch_backgrounds, fetch_day, fetch_events, prepare_events
 from tests.servers import RECORDS, Servers, dead_sources
+from workflow.steps import fetch_backgrounds, fetch_day, fetch_events, prepare_events
+from workflow.study.archives.download import DownloadError
+from workflow.study.data.store import load_dataset
 
 WINDOW = {"length": 1440}
 SURVEY = "mms1_fgm_srvy_l2_20161113_v5.10.0.cdf"

@@ -6,14 +6,14 @@ import pytest
 from dtc.data.mms.events import Event, read_events
 from dtc.data.mms.field import Segment
 from dtc.data.mms.grid import STEP
-from dtc.data.mms.inject import injected_windows
 from dtc.data.mms.simulate import write_cdf
 from dtc.data.mms.times import SECOND, parse_utc
-from dtc.data.mms.windows import event_windows
-from dtc.data.store import load_dataset
 from dtc.errors import InputError
-from dtc.steps import fetch_backgrounds, prepare_injected
 from tests.servers import RECORDS
+from workflow.steps import fetch_backgrounds, prepare_injected
+from workflow.study.data.event_windows import event_windows
+from workflow.study.data.inject import injected_windows
+from workflow.study.data.store import load_dataset
 
 FIRST, SECOND_EVENT = parse_utc("2016-10-31T12:06:34"), parse_utc("2016-11-02T07:31:00")
 

@@ -29,13 +29,13 @@ def predict(model, series):
 
 
 def cluster(series, k, seed=0):
-    return predict(recipe.fit(series, Options(k, seed)), series)
+    return predict(recipe.fit(series, Options(k, seed)).model, series)
 
 
 @pytest.fixture(scope="module")
 def fitted():
     series, truth = waves([30, 30, 30])
-    return recipe.fit(series, Options(3)), series, truth
+    return recipe.fit(series, Options(3)).model, series, truth
 
 
 @pytest.mark.parametrize(("dilation", "on_slope"), [(1, False), (2, True), (8, False)])
@@ -147,10 +147,10 @@ def test_a_latent_is_the_training_latent_whatever_its_batch(view, monkeypatch):
 
     monkeypatch.setattr(recipe.Proposals, "scores", prefer_view)
     series, _ = waves([15, 15], noise=2)
-    model = recipe.fit(series, Options(2))
+    model, latents = recipe.fit(series, Options(2))
     assert model.config["view"] == view
     alone = torch.cat([apply(model.encode, one[None], "cpu") for one in series])
-    torch.testing.assert_close(alone, model.training_latents, atol=1e-3, rtol=0)
+    torch.testing.assert_close(alone, latents, atol=1e-3, rtol=0)
 
 
 def test_config_and_a_small_state_rebuild_the_model(fitted):
@@ -166,8 +166,8 @@ def test_the_seed_alone_sets_the_result():
     series, _ = waves([10, 10], noise=2)
     before, state = series.copy(), torch.get_rng_state()
     first, again, other = (recipe.fit(series, Options(2, seed)) for seed in (5, 5, 6))
-    assert torch.equal(first.training_latents, again.training_latents)
-    assert not torch.equal(first.training_latents, other.training_latents)
+    assert torch.equal(first.latents, again.latents)
+    assert not torch.equal(first.latents, other.latents)
     assert torch.equal(state, torch.get_rng_state())
     np.testing.assert_array_equal(series, before)
 
@@ -187,7 +187,7 @@ def test_a_far_outlier_does_not_hide_the_groups():
 @pytest.mark.parametrize(("n", "k", "length"), [(1, 1, 8), (9, 1, 9), (2, 2, 8), (7, 7, 97)])
 def test_the_smallest_inputs_fill_every_cluster(n, k, length):
     series = np.random.default_rng(0).integers(9, size=(n, 1, length))
-    model = recipe.fit(series, Options(k))
+    model, _latents = recipe.fit(series, Options(k))
     assert set(predict(model, series)) == set(range(k))
     heat = apply(model.heatmap, series, "cpu")
     assert heat.shape == (n, length)
@@ -206,9 +206,9 @@ def test_copies_stay_together(copies, constant):
 def test_series_beyond_the_sample_are_labelled(monkeypatch):
     monkeypatch.setattr(recipe, "SAMPLE", 60)
     series, truth = waves([100, 100])
-    model = recipe.fit(series, Options(2))
+    model, latents = recipe.fit(series, Options(2))
     assert model.config["anchors"] == 60
-    assert adjusted_rand_score(truth, model.clustering(model.training_latents).argmax(dim=1)) == 1
+    assert adjusted_rand_score(truth, model.clustering(latents).argmax(dim=1)) == 1
 
 
 def test_a_sample_keeps_the_few_series_that_differ(monkeypatch):
@@ -220,8 +220,8 @@ def test_a_sample_keeps_the_few_series_that_differ(monkeypatch):
 
 def test_the_longest_series():
     series, truth = waves([3, 3], length=100_000, noise=0.05)
-    model = recipe.fit(series, Options(2))
-    assert adjusted_rand_score(truth, model.clustering(model.training_latents).argmax(dim=1)) == 1
+    model, latents = recipe.fit(series, Options(2))
+    assert adjusted_rand_score(truth, model.clustering(latents).argmax(dim=1)) == 1
     assert sum(value.nbytes for value in model.state_dict().values()) < 700_000
 
 
@@ -236,7 +236,7 @@ def test_the_longest_series():
 )
 def test_the_heatmap_peaks_in_the_planted_shape(shapes, height, quiet):
     series, truth, inside = planted(shapes, height, quiet)
-    model = recipe.fit(series, Options(2))
+    model, _latents = recipe.fit(series, Options(2))
     assert adjusted_rand_score(truth, predict(model, series)) > 0.9
     peaks = apply(model.heatmap, series, "cpu").argmax(dim=1).numpy()
     assert inside[np.arange(len(series)), peaks][inside.any(axis=1)].mean() >= 0.9

@@ -9,7 +9,7 @@ from dtc.recipes import METRIC_NAMES
 from dtc.recipes.paper import training
 from dtc.recipes.paper.autoencoder import Autoencoder, TunedAutoencoder, default_pool
 from dtc.recipes.paper.heatmap import HeatmapNetwork, train_heatmap
-from dtc.recipes.paper.pretraining import pretrain
+from dtc.recipes.paper.pretraining import pretrained_autoencoder
 from tests.simulated import pulsed
 
 
@@ -45,8 +45,7 @@ def test_tuned_layers_match_plain_ones(channels, length, pool, dtype, tolerance)
 
 def pretrained():
     x = torch.tensor(pulsed()[0][:, None]).float()
-    network = TunedAutoencoder(1, 2)
-    pretrain(network, x, seed=0, n_epochs=60)
+    network = pretrained_autoencoder(x.numpy(), 2, seed=0, device="cpu", epochs=60)
     z = training.latents(network, x)
     return x, network, z, training.initial_clustering(z, 2, "EUCL", 0)
 

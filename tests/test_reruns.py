@@ -69,19 +69,22 @@ def test_touching_moving_and_commenting_rerun_nothing(copy):
 @pytest.mark.parametrize(
     ("module", "rules"),
     [
-        ("report/style", {"plot_figure3", "plot_figure4", "report_results"}),
-        ("evaluate/summary", SUMMARIES),
+        ("dtc/report/style", {"plot_figure3", "plot_figure4", "report_results"}),
+        ("workflow/study/scoring/summary", SUMMARIES),
         (
-            "model/metrics",
+            "dtc/model/metrics",
             {"fit_paper", "fit_linkage", "fit_recipe"} | FIGURE3 | OWN_PAGE | SUMMARIES,
         ),
-        ("recipes/paper/training", {"fit_paper", "map_paper", "plot_figure3"} | SUMMARIES),
-        ("recipes/multiscale/recipe", {"fit_recipe"} | OWN_PAGE | SUMMARIES),
-        ("recipes/transient/recipe", {"fit_recipe", "map_transient", "plot_figure3"} | SUMMARIES),
+        ("dtc/recipes/paper/training", {"fit_paper", "map_paper", "plot_figure3"} | SUMMARIES),
+        ("dtc/recipes/multiscale/recipe", {"fit_recipe"} | OWN_PAGE | SUMMARIES),
+        (
+            "dtc/recipes/transient/recipe",
+            {"fit_recipe", "map_transient", "plot_figure3"} | SUMMARIES,
+        ),
     ],
 )
 def test_an_edit_to_code(copy, module, rules):
-    copy.append(f"dtc/{module}.py")
+    copy.append(f"{module}.py")
     planned = copy.planned()
     assert set(planned) == rules
     if "/recipe" in module:

@@ -5,15 +5,15 @@ import pytest
 
 from dtc.data.mms.field import Segment
 from dtc.data.mms.grid import RATE, STEP
-from dtc.data.mms.inject import bipolar_pulse
 from dtc.data.mms.simulate import turbulence, write_cdf
 from dtc.data.mms.times import SECOND, parse_utc
 from dtc.errors import InputError
 from dtc.scan.candidates import CANDIDATE, read_candidates, strongest_apart
 from dtc.scan.detect import find_pulses
-from dtc.scan.plan import plan_scan
 from dtc.scan.results import Scan
-from dtc.steps import merge_scan, report_scan, scan_day
+from workflow.steps import merge_scan, report_scan, scan_day
+from workflow.study.data.inject import bipolar_pulse
+from workflow.study.scan_plan import plan_scan
 
 MIDNIGHT = parse_utc("2016-12-04")
 

@@ -7,7 +7,7 @@ from dtc.data.mms.grid import STEP
 from dtc.data.mms.simulate import write_cdf
 from dtc.data.mms.times import parse_utc
 from dtc.errors import InputError
-from dtc.scan.plan import plan_scan
+from workflow.study.scan_plan import plan_scan
 
 RANGE = {"probe": "mms1", "start": "2016-12-03", "end": "2016-12-05"}
 

@@ -10,7 +10,7 @@ from sklearn.cluster import KMeans
 
 from dtc import selection
 from dtc.model.clustering import ClusteringLayer
-from dtc.recipes.base import Model, Options
+from dtc.recipes.base import Fitted, Model, Options
 from dtc.recipes.multiscale import recipe as multiscale
 from dtc.recipes.sampling import sample_rows
 from tests.simulated import waves
@@ -24,13 +24,14 @@ class Euclidean(Model):
         k_means = KMeans(options.n_clusters, n_init=2, random_state=0).fit(series[:, 0])
         self.clustering = ClusteringLayer(options.n_clusters, series.shape[2])
         self.clustering.centroids.data = torch.from_numpy(k_means.cluster_centers_)
-        self.training_latents = torch.from_numpy(series[:, 0])
 
     def encode(self, x):
         return x[:, 0]
 
 
-EUCLIDEAN = SimpleNamespace(fit=Euclidean)
+EUCLIDEAN = SimpleNamespace(
+    fit=lambda series, options: Fitted(Euclidean(series, options), torch.from_numpy(series[:, 0]))
+)
 
 
 def white(n=100, length=48):

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from dtc.errors import DTCError
-from dtc.evaluate.timing import Run, capped_runs
-from dtc.speed.rows import row, whole_process
+from workflow.study.speed.rows import row, whole_process
+from workflow.study.speed.timing import Run, capped_runs
 
 
 def stalls_on_seed_1(series, n_clusters, seed):
@@ -49,7 +49,7 @@ def test_a_row_holds_medians_and_their_ratio():
     ],
 )
 def test_jobs_load_only_what_they_need(steps, unwanted):
-    script = "".join(f"import dtc.steps.{step};" for step in steps.split())
+    script = "".join(f"import workflow.steps.{step};" for step in steps.split())
     script += "import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not set(unwanted.split()) & set(loaded)

@@ -5,12 +5,12 @@ from scipy.signal import lfilter
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 from dtc.estimator import DTC
-from dtc.evaluate.detectors import matched_filter, window_std
-from dtc.evaluate.events import both_found
-from dtc.evaluate.results import read_results
 from dtc.recipes.transient.bank import SHAPES, fit_templates
 from dtc.recipes.transient.mixture import count_events, size_weight
-from dtc.steps import check_events
+from workflow.steps import check_events
+from workflow.study.baselines.detectors import matched_filter, window_std
+from workflow.study.scoring.events import both_found
+from workflow.study.scoring.results import read_results
 
 
 def windows(n=60, length=256, share=0.5, shape="bipolar", height=5, width=None, seed=0):
@@ -169,8 +169,8 @@ def test_both_found_needs_a_peak_at_each_pulse():
 
 
 def test_accuracy_on_real_fields(shared, tmp_path, monkeypatch):
-    monkeypatch.setattr("dtc.evaluate.events.SEEDS", range(2))
-    monkeypatch.setattr("dtc.evaluate.events.OTHER_SHAPES", {})
+    monkeypatch.setattr("workflow.study.scoring.events.SEEDS", range(2))
+    monkeypatch.setattr("workflow.study.scoring.events.OTHER_SHAPES", {})
     themis = shared / "themis_fte" / "windows.csv"
     check_events.run(shared / "mms" / "cdf", tmp_path / "events.csv", themis)
     table = read_results(tmp_path / "events.csv").set_index("windows")

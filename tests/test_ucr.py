@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dtc.data.store import load_dataset
-from dtc.data.ucr.fetch import read_records
 from dtc.errors import InputError
-from dtc.steps import fetch_ucr, make_demo_mirror, prepare_injected, prepare_ucr
 from tests.servers import RECORDS, Servers, zipped
+from workflow.steps import fetch_ucr, make_demo_mirror, prepare_injected, prepare_ucr
+from workflow.study.archives.ucr import read_records
+from workflow.study.data.store import load_dataset
 
 VALUES = np.random.default_rng(0).normal(size=(8, 12)).round(4)
 LABELS = [1, -1] * 4

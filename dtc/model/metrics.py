@@ -9,6 +9,8 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
+from dtc.data.centring import centred
+
 Metric = Callable[[Tensor, Tensor], Tensor]
 
 ACF_LAGS = 50  # the default of R's TSclust, which the paper used
@@ -34,7 +36,7 @@ def complexity_invariant(x: Tensor, y: Tensor) -> Tensor:
 
 def correlation(x: Tensor, y: Tensor) -> Tensor:
     """Eq. 4 (Golay et al. 1998): sqrt(2 (1 - rho)) is the distance between unit deviations."""
-    return euclidean(_unit(_centred(x).flatten(1)), _unit(_centred(y).flatten(1)))
+    return euclidean(_unit(centred(x).flatten(1)), _unit(centred(y).flatten(1)))
 
 
 def autocorrelation(x: Tensor, y: Tensor) -> Tensor:
@@ -55,11 +57,6 @@ def _complexity(x: Tensor) -> Tensor:
     return torch.linalg.vector_norm(x.diff(dim=-1).flatten(1), dim=1).clamp_min(FLAT)
 
 
-def _centred(x: Tensor) -> Tensor:
-    x = x - x[..., :1]  # exact for a constant, which its mean is not
-    return x - x.mean(dim=-1, keepdim=True)
-
-
 def _unit(x: Tensor) -> Tensor:
     norm = torch.linalg.vector_norm(x, dim=-1, keepdim=True)
     return x * (norm > FLAT) / norm.clamp_min(FLAT)
@@ -68,5 +65,5 @@ def _unit(x: Tensor) -> Tensor:
 def _acf(x: Tensor) -> Tensor:
     lags = min(ACF_LAGS, x.shape[-1] - 1)
     size = 1 << (x.shape[-1] + lags - 1).bit_length()
-    spectrum = torch.fft.rfft(_unit(_centred(x)), n=size)
+    spectrum = torch.fft.rfft(_unit(centred(x)), n=size)
     return torch.fft.irfft(spectrum * spectrum.conj(), n=size)[..., 1 : lags + 1]

@@ -2,16 +2,16 @@
 
 `dtc/recipes/<name>/recipe.py` defines a subclass of `Model` called `RecipeModel`, and
 
-    def fit(series: np.ndarray, options: Options) -> RecipeModel
+    def fit(series: np.ndarray, options: Options) -> Fitted
 
 where `series` is (n, channels, length), finite, of any real dtype and perhaps memory-mapped. It is
-never written to, and all randomness comes from `options.seed`. To spare a second pass, `fit`
-leaves the latents of all series in `model.training_latents`, which the estimator takes away.
+never written to, and all randomness comes from `options.seed`. A recipe with settings of its own
+names them in `SETTINGS`, and finds the estimator's values for them in `options.settings`.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -26,8 +26,7 @@ class Options:
     n_clusters: int
     seed: int = 0
     device: str = "cpu"
-    metric: str = "CID"  # this and the pool size are for the paper's recipe
-    pool: int | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
     labels_only: bool = False  # no heatmap will be asked of this fit
 
 
@@ -40,7 +39,6 @@ class Model(nn.Module):
 
     config: dict[str, Any]
     clustering: ClusteringLayer
-    training_latents: Tensor
 
     def encode(self, x: Tensor) -> Tensor:
         """Latents (b, size). A row may not depend on the rest of the batch."""
@@ -52,6 +50,20 @@ class Model(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return self.clustering(self.encode(x))
+
+
+M = TypeVar("M", bound=Model, covariant=True)
+
+
+class Fitted(NamedTuple, Generic[M]):
+    """A model, and the latents of the series that it was fitted on, which spare a second pass."""
+
+    model: M
+    latents: Tensor
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self.model.clustering(self.latents).argmax(dim=1).cpu().numpy()
 
 
 @torch.no_grad()

@@ -8,9 +8,9 @@ import numpy as np
 
 from dtc.data.dataset import Dataset
 from dtc.data.tables.names import in_order
-from dtc.evaluate.explanation import Explanation
 from dtc.files import atomic
 from dtc.report import sketches
+from dtc.report.explanation import Explanation
 from dtc.report.pages import write_page
 from dtc.report.palette import cluster_colour
 
@@ -45,7 +45,7 @@ def scores(labels: np.ndarray | None, clusters: np.ndarray) -> dict[str, float] 
     """Agreement with the labels of the series that have one, if there are classes to agree with."""
     if labels is None or len(np.unique(labels[labels != ""])) < 2:
         return None
-    from dtc.evaluate.scores import agreement
+    from workflow.study.scoring.scores import agreement
 
     return agreement(labels[labels != ""], clusters[labels != ""])
 

@@ -5,12 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from dtc.data.mms.field import Segment, read_field
-from dtc.data.mms.grid import RATE
+from dtc.data.mms.grid import PADDING, RATE
 from dtc.data.mms.times import MINUTE
 from dtc.errors import InputError
 from dtc.scan.candidates import CANDIDATE
 from dtc.scan.detect import find_pulses
-from dtc.scan.plan import PADDING
 from dtc.scan.results import (
     OVERVIEW,
     SHORTEST,

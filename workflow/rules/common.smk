@@ -9,7 +9,7 @@ from pathlib import Path
 from snakemake.settings.types import DeploymentMethod
 
 from dtc.errors import InputError
-from dtc.scan.plan import plan_scan
+from workflow.study.scan_plan import plan_scan
 from workflow.wiring.fingerprints import contents, mirrored
 from workflow.wiring.jobs import ENVIRONMENT, RUN, needs, recipe, step_params
 from workflow.wiring.settings import RESOURCES, ROOT, read_resource
@@ -156,9 +156,9 @@ def speed_inputs(wildcards):
 
 
 def speed_modules(wildcards):
-    by_name = {"fits": ["dtc.steps.fit_paper", "dtc.speed.plain"], "layers": []}
-    by_name["command"] = ["dtc.cli", *recipe("multiscale")]
-    return [f"dtc.speed.{wildcards.part}", *by_name.get(wildcards.part, recipe("multiscale"))]
+    by_name = {"fits": ["workflow.steps.fit_paper", "workflow.study.speed.plain"], "layers": []}
+    by_name["command"] = ["dtc.cli.main", *recipe("multiscale")]
+    return [f"workflow.study.speed.{wildcards.part}", *by_name.get(wildcards.part, recipe("multiscale"))]
 
 
 def speed_options(wildcards):

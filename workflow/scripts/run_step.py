@@ -13,7 +13,8 @@ from dtc.errors import DTCError
 
 def main(files: dict[str, str | list[str]], call: dict) -> None:
     logging.basicConfig(format="%(message)s")
-    logging.getLogger("dtc").setLevel(logging.INFO)
+    for package in ("dtc", "workflow"):
+        logging.getLogger(package).setLevel(logging.INFO)
     paths = {
         name: Path(value) if isinstance(value, str) else [Path(each) for each in value]
         for name, value in files.items()

@@ -10,7 +10,7 @@ import os
 from functools import cache
 from pathlib import Path
 
-from dtc.data.folders import digest
+from workflow.study.archives.folders import digest
 from workflow.wiring.settings import ROOT
 
 
@@ -51,7 +51,7 @@ def _listing(mirror: str) -> list[tuple[str, Path]]:
 def _parse(module: str) -> tuple[str, list[str]] | None:
     """A module's hash and imports. Packages count for nothing: they hold no logic."""
     path = ROOT.joinpath(*module.split(".")).with_suffix(".py")
-    if not module.startswith("dtc.") or not path.is_file():
+    if not module.startswith(("dtc.", "workflow.")) or not path.is_file():
         return None
     tree, imports = ast.parse(path.read_bytes(), path), []
     for node in ast.walk(tree):

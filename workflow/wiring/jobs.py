@@ -1,4 +1,4 @@
-"""How a rule calls a module of `dtc.steps`, and what it asks of a cluster."""
+"""How a rule calls a module of `workflow.steps`, and what it asks of a cluster."""
 
 import json
 from collections.abc import Callable
@@ -15,7 +15,7 @@ RUN = "{params.runner:q} {params.call:q} 2>&1 | tee {log:q}"
 def step_params(
     python: str, step: Any, watch: Any = None, loads: Any = (), **settings: Any
 ) -> dict[str, Callable[..., Any]]:
-    """The `params` of a rule that calls `dtc.steps.<step>.run` with its files and `settings`.
+    """The `params` of a rule that calls `workflow.steps.<step>.run` with its files and `settings`.
 
     Any argument may be a function of the wildcards. The job is rerun when its settings, its code
     (with the modules that it `loads` by name) or the value of `watch` change.
@@ -25,7 +25,7 @@ def step_params(
         def value(item: Any) -> Any:
             return item(wildcards) if callable(item) else item
 
-        modules = [f"dtc.steps.{value(step)}", *value(loads)]
+        modules = [f"workflow.steps.{value(step)}", *value(loads)]
         given = {key: value(item) for key, item in settings.items()}
         # One string, because Snakemake compares separate params as a set.
         parts = {

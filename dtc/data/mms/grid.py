@@ -1,9 +1,10 @@
 """The 16 Hz grid of times on which every window lies."""
 
-from dtc.data.mms.times import SECOND, TT_MINUS_TAI
+from dtc.data.mms.times import MINUTE, SECOND, TT_MINUS_TAI
 
 RATE = 16
 STEP = SECOND // RATE
+PADDING = 5 * MINUTE  # read on each side of a scanned day, so that midnight changes no score
 _PHASE = TT_MINUS_TAI % STEP  # puts a step on every whole second of UTC
 
 

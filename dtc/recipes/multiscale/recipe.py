@@ -13,7 +13,7 @@ from torch.nn import functional as F
 
 from dtc.data.series import slices
 from dtc.model.clustering import ClusteringLayer
-from dtc.recipes.base import Options, apply, as_tensor
+from dtc.recipes.base import Fitted, Options, apply, as_tensor
 from dtc.recipes.multiscale.graph import (
     adjusted_rand,
     assortativity,
@@ -73,7 +73,7 @@ class Proposals(NamedTuple):
 
 
 @torch.no_grad()
-def fit(series: np.ndarray, options: Options) -> RecipeModel:
+def fit(series: np.ndarray, options: Options) -> Fitted[RecipeModel]:
     n, channels, length = series.shape
     k = options.n_clusters
     generator = torch.Generator().manual_seed(options.seed)
@@ -96,8 +96,7 @@ def fit(series: np.ndarray, options: Options) -> RecipeModel:
     del features
     if len(sample) < n:
         latents = apply(model.encode, series, options.device)
-    model.training_latents = latents
-    return model.eval()
+    return Fitted(model.eval(), latents)
 
 
 @torch.no_grad()

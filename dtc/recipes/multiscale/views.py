@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from dtc.data.centring import centred
 from dtc.recipes.multiscale.words import Pooled, make_scales
 
 MAX_POINTS = 1024  # in the view of the values, over all channels
@@ -59,13 +60,13 @@ class Describer(nn.Module):
         """Measure units on `x`, by medians so that no outlier sets them, and draw the kernels."""
         self.centre.copy_(x.mean(dim=2, keepdim=True).median(dim=0).values)
         self.radius.copy_(_typical_size(x - self.centre))
-        self.deviation.copy_(_typical_size(_centred(x)))
+        self.deviation.copy_(_typical_size(centred(x)))
         for scale in self.scales:
             scale.draw(x.shape[1], generator)
 
     def shapes(self, x: Tensor) -> Tensor:
         """What the kernels read: each series about its own mean."""
-        return _drawn_in(_centred(x) / self.deviation)
+        return _drawn_in(centred(x) / self.deviation)
 
     def pool(self, x: Tensor, fine: bool = False) -> list[Pooled]:
         shapes = self.shapes(x)
@@ -86,11 +87,6 @@ class Describer(nn.Module):
 
     def _values(self, x: Tensor) -> Tensor:
         return F.adaptive_avg_pool1d(_drawn_in((x - self.centre) / self.radius), self.points)
-
-
-def _centred(x: Tensor) -> Tensor:
-    x = x - x[..., :1]  # exact for a constant, which its mean is not
-    return x.sub_(x.mean(dim=2, keepdim=True))
 
 
 def _typical_size(x: Tensor) -> Tensor:

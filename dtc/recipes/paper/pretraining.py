@@ -9,9 +9,10 @@ from torch import Tensor
 from tqdm import trange
 
 from dtc.data.series import slices
+from dtc.errors import InputError
 from dtc.model.adam import Adam
 from dtc.model.scaling import Scaler
-from dtc.recipes.paper.autoencoder import Autoencoder
+from dtc.recipes.paper.autoencoder import Autoencoder, TunedAutoencoder, default_pool
 
 BATCH = 64
 EPOCH_SERIES = 5000  # of a larger set, each epoch draws so many afresh
@@ -32,17 +33,29 @@ def shuffled_batches(x: Tensor, generator: torch.Generator) -> Sequence[Tensor]:
     return torch.randperm(len(x), generator=generator)[:EPOCH_SERIES].to(x.device).split(BATCH)
 
 
-def epochs(count: int, name: str) -> Iterable[int]:
+def progress(count: int, name: str) -> Iterable[int]:
     """A range with a progress bar, shown in a terminal once the work proves long."""
     return trange(count, desc=name, unit="epoch", delay=3, leave=False, disable=None)
 
 
-def pretrain(
-    autoencoder: Autoencoder, x: Tensor, seed: int, n_epochs: int = 10, rate: float = 0.01
-) -> None:
+@torch.enable_grad()
+def pretrained_autoencoder(
+    series: np.ndarray,
+    pool: int | None,
+    seed: int,
+    device: str,
+    epochs: int = 10,
+    rate: float = 0.01,
+) -> Autoencoder:
+    _, channels, length = series.shape
+    if pool and pool > length:
+        raise InputError(f"a pool size of {pool} exceeds the series' {length} steps")
+    autoencoder = TunedAutoencoder(channels, int(pool or default_pool(length)), seed).to(device)
+    x = scale(series, device)[1]
     generator = torch.Generator().manual_seed(seed)
     optimiser = Adam(autoencoder.parameters(), rate)
-    for _ in epochs(n_epochs, "pretraining"):
+    for _ in progress(epochs, "pretraining"):
         for indices in shuffled_batches(x, generator):
             batch = x[indices]
             optimiser.minimise(F.mse_loss(autoencoder(batch)[1], batch))
+    return autoencoder

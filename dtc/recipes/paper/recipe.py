@@ -1,16 +1,20 @@
 """The paper's phases in order, and the model that they leave."""
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor
 
 from dtc.model.clustering import ClusteringLayer
 from dtc.model.scaling import Scaler
-from dtc.recipes.base import Model, Options
-from dtc.recipes.paper.autoencoder import TunedAutoencoder, default_pool
+from dtc.recipes.base import Fitted, Model, Options
+from dtc.recipes.paper.autoencoder import Autoencoder, TunedAutoencoder
 from dtc.recipes.paper.heatmap import HeatmapNetwork, train_heatmap
-from dtc.recipes.paper.pretraining import pretrain, scale
+from dtc.recipes.paper.pretraining import pretrained_autoencoder, scale
 from dtc.recipes.paper.training import Schedule, initial_clustering, latents, train_jointly
+
+SETTINGS = ("metric", "pool")
 
 
 class RecipeModel(Model):
@@ -27,7 +31,7 @@ class RecipeModel(Model):
             "seed": seed,
         }
         self.scaler = Scaler(channels)
-        self.autoencoder = TunedAutoencoder(channels, pool, seed)
+        self.autoencoder: Autoencoder = TunedAutoencoder(channels, pool, seed)
         self.clustering = ClusteringLayer(n_clusters, -(-length // pool), metric)
         self.heatmap_network = HeatmapNetwork(channels, length, n_clusters, seed)
 
@@ -39,18 +43,38 @@ class RecipeModel(Model):
         return maps.take_along_dim(self(x).argmax(dim=1)[:, None, None], dim=1)[:, 0]
 
 
-@torch.enable_grad()
-def fit(series: np.ndarray, options: Options) -> RecipeModel:
+class Start(NamedTuple):
+    """A model with pretrained weights and its first centroids."""
+
+    model: RecipeModel
+    x: Tensor  # the scaled series
+    z: Tensor  # their latents
+
+
+def fit(series: np.ndarray, options: Options) -> Fitted[RecipeModel]:
+    pool = options.settings.get("pool")
+    autoencoder = pretrained_autoencoder(series, pool, options.seed, options.device)
+    return finish(start(series, autoencoder, options), options, Schedule())
+
+
+def start(series: np.ndarray, autoencoder: Autoencoder, options: Options) -> Start:
+    """Place the centroids by complete linkage on the pretrained latents."""
     _, channels, length = series.shape
-    pool, seed = options.pool or default_pool(length), options.seed
-    model = RecipeModel(channels, length, pool, options.n_clusters, options.metric, seed)
+    k, metric, seed = options.n_clusters, options.settings.get("metric", "CID"), options.seed
+    model = RecipeModel(channels, length, autoencoder.pool, k, metric, seed)
+    model.autoencoder = autoencoder
     model.to(options.device)
     model.scaler, x = scale(series, options.device)
-    pretrain(model.autoencoder, x, seed)
-    z = latents(model.autoencoder, x)
-    model.clustering = initial_clustering(z, options.n_clusters, options.metric, seed)
-    z = train_jointly(model.autoencoder, model.clustering, x, z, seed, Schedule())
+    z = latents(autoencoder, x)
+    model.clustering = initial_clustering(z, k, metric, seed)
+    return Start(model, x, z)
+
+
+@torch.enable_grad()
+def finish(begun: Start, options: Options, schedule: Schedule) -> Fitted[RecipeModel]:
+    """Train the weights and centroids jointly, and then the heatmap network on their clusters."""
+    model, x, z = begun
+    z = train_jointly(model.autoencoder, model.clustering, x, z, options.seed, schedule)
     if not options.labels_only:
-        train_heatmap(model.heatmap_network, x, model.clustering(z).argmax(dim=1), seed)
-    model.training_latents = z
-    return model
+        train_heatmap(model.heatmap_network, x, model.clustering(z).argmax(dim=1), options.seed)
+    return Fitted(model, z)

@@ -11,7 +11,7 @@ from dtc.errors import DTCError
 from dtc.model.clustering import ClusteringLayer, clustering_loss
 from dtc.model.linkage import complete_linkage
 from dtc.recipes.paper.autoencoder import Autoencoder
-from dtc.recipes.paper.pretraining import BATCH, EPOCH_SERIES, epochs, shuffled_batches
+from dtc.recipes.paper.pretraining import BATCH, EPOCH_SERIES, progress, shuffled_batches
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def _until_settled(
     labels = clustering.fill_empty(z)
     watched = _watched(labels)
     labels = labels[watched]
-    for epoch in epochs(schedule.max_epochs, "clustering"):
+    for epoch in progress(schedule.max_epochs, "clustering"):
         for indices in shuffled_batches(z, generator):
             step(indices)
         moved = encode(watched)

@@ -13,9 +13,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import interpolate
 
+from dtc.data.centring import centred
 from dtc.data.series import slices
 from dtc.model.clustering import ClusteringLayer
-from dtc.recipes.base import Model, Options, apply, as_tensor
+from dtc.recipes.base import Fitted, Model, Options, apply, as_tensor
 from dtc.recipes.transient.bank import TINY, Fits, clarity, fit_templates, widths_between
 from dtc.recipes.transient.mixture import count_events, size_weight
 
@@ -131,7 +132,7 @@ class RecipeModel(Model):
 
 
 @torch.no_grad()
-def fit(series: np.ndarray, options: Options) -> RecipeModel:
+def fit(series: np.ndarray, options: Options) -> Fitted[RecipeModel]:
     rng = np.random.default_rng(options.seed)
     count = max(8, min(SAMPLE_SERIES, SAMPLE_VALUES // series[0].size))
     sample = as_tensor(series[np.sort(rng.permutation(len(series))[:count])], options.device)
@@ -142,8 +143,7 @@ def fit(series: np.ndarray, options: Options) -> RecipeModel:
     latents = model.latents(measures)
     model.clustering.centroids.copy_(_centroids(latents, options))
     model.clustering.fill_empty(latents)
-    model.training_latents = latents
-    return model
+    return Fitted(model, latents)
 
 
 def _choose_shape(sample: Tensor, n_clusters: int) -> tuple[RecipeModel, Tensor]:
@@ -212,8 +212,8 @@ def _parts(x: Tensor) -> list[Tensor]:
 
 def _standardise(x: Tensor) -> tuple[Tensor, Tensor]:
     """Windows at zero mean and unit deviation, and their deviations; a flat one becomes zeros."""
-    x = x - x[..., :1]  # exact for a constant, which its mean is not
+    x = centred(x)
     reach = x.abs().amax(dim=2, keepdim=True)
     x = x / reach.where(reach > 0, 1)  # so that squares neither overflow nor vanish
     deviation = x.std(dim=2, correction=0, keepdim=True)
-    return (x - x.mean(dim=2, keepdim=True)) / deviation.clamp_min(TINY), deviation * reach
+    return x / deviation.clamp_min(TINY), deviation * reach

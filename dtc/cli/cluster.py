@@ -1,0 +1,98 @@
+"""`dtc cluster`. The file is read before torch loads, so that a bad one fails early."""
+
+import argparse
+import logging
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from dtc.cli.options import (
+    FILE_HELP,
+    add_device,
+    add_layout,
+    add_output,
+    positive,
+    seed,
+    take_layout,
+)
+from dtc.cli.running import LABELS, MODEL, REPORT, blaming, output_paths, read, stage, summarise
+from dtc.files import atomic
+from dtc.recipes import METRIC_NAMES, RECIPES
+
+log = logging.getLogger(__name__)
+
+
+def add_parser(commands: Any) -> None:
+    command = commands.add_parser(
+        "cluster",
+        help="cluster the series in a file, and show why",
+        description="Cluster the series in FILE. Writes labels.csv, model.dtc and report.html.",
+        usage="dtc cluster FILE [-k K] --out DIR [options]",
+    )
+    add = command.add_argument
+    add("file", type=Path, metavar="FILE", help=FILE_HELP)
+    add(
+        "-k",
+        "--n-clusters",
+        type=_clusters,
+        default="auto",
+        metavar="K",
+        help="the number of clusters (default: chosen from the data)",
+    )
+    add(
+        "--recipe",
+        type=str.lower,
+        choices=RECIPES,
+        default="multiscale",
+        help="multiscale for series in general (default), paper for DTC as published, "
+        "transient for short events",
+    )
+    paper: dict[str, Any] = {"default": argparse.SUPPRESS}
+    add(
+        "--metric",
+        type=str.upper,
+        choices=METRIC_NAMES,
+        help="paper recipe (default: CID)",
+        **paper,
+    )
+    add("--pool", type=positive, metavar="P", help="paper recipe: the pool size", **paper)
+    add("--normalize", action="store_true", help="ignore each series' level and amplitude")
+    add("--seed", type=seed, default=0, dest="random_state", metavar="N", help="(default: 0)")
+    add_output(command)
+    add_device(command)
+    add_layout(command)
+    command.set_defaults(run=run)
+
+
+def run(file: Path, out: Path, **parameters: Any) -> None:
+    """`parameters` are those of `Layout` and of `DTC`."""
+    from dtc.report.clusters import write_labels, write_report
+
+    layout = take_layout(parameters)
+    if parameters["recipe"] != "paper" and parameters.keys() & {"metric", "pool"}:
+        print("dtc: warning: --metric and --pool affect --recipe paper only", file=sys.stderr)
+    targets = output_paths(out, (LABELS, MODEL, REPORT), file)
+    dataset = read(file, layout)
+    with blaming(file, dataset):
+        with stage(f"Clustering with the {parameters['recipe']} recipe"):
+            from dtc.estimator import DTC
+            from dtc.report.explain import explain
+
+            model = DTC(**parameters)
+            latents = model.fit_transform(dataset.values)
+        with stage("Checking stability and drawing the report"):
+            explanation = explain(model, dataset.values, latents)
+
+    with ExitStack() as together:  # no older output is replaced until all three are written
+        labels, saved, report = (together.enter_context(atomic(path)) for path in targets)
+        write_labels(labels, dataset.ids, explanation.probabilities)
+        model.save(saved)
+        write_report(report, dataset, explanation)
+    summarise(dataset, explanation.probabilities)
+    log.info("Stability %.2f. %s", explanation.facts["stability"], explanation.facts["verdict"])
+    log.info("Wrote %s, %s and %s", *targets)
+
+
+def _clusters(text: str) -> int | str:
+    return "auto" if text.lower() == "auto" else positive(text)

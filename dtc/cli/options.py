@@ -1,0 +1,67 @@
+"""Options that several commands share."""
+
+import argparse
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from dtc.data.tables.layout import LAYOUTS, Layout
+
+FILE_HELP = "CSV, TSV, UCR .txt, .ts, .arff, .npy or Parquet"
+
+
+def add_output(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("-o", "--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
+    add("-q", "--quiet", action="store_true", help="print errors only")
+
+
+def add_device(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--device", type=str.lower, default="auto", help="auto (default), cpu, cuda or cuda:N"
+    )
+
+
+def add_layout(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group(
+        "reading FILE",
+        "All of these are inferred where the file leaves no doubt. "
+        "COL is a name, a number from 1, or none.",
+    ).add_argument
+    add(
+        "--layout",
+        type=str.lower,
+        choices=LAYOUTS,
+        help="a row per series, a column per series, or a row per sample",
+    )
+    add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
+    add("--id-column", metavar="COL", help="names the series")
+    add("--label-column", metavar="COL", help="known classes: scored against, never fitted to")
+    add("--time-column", metavar="COL", help="orders the rows")
+    add("--channel-column", metavar="COL", help="in a long table, names each value's channel")
+    add("--value-columns", metavar="COLS", help="the columns to cluster, such as x,y,z or 3-98")
+    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
+    add("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
+    add(
+        "--encoding",
+        default=Layout.encoding,
+        metavar="NAME",
+        help="such as cp1252 (default: UTF-8)",
+    )
+
+
+def take_layout(options: dict[str, Any]) -> Layout:
+    """Remove the options of `add_layout` from the parsed ones, and return them as a `Layout`."""
+    return Layout(**{field.name: options.pop(field.name) for field in fields(Layout)})
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
+    return int(text)
+
+
+def seed(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**32:
+        raise argparse.ArgumentTypeError(f"expected a whole number below 2^32, not {text!r}")
+    return int(text)

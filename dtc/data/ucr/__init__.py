@@ -1,1 +1,0 @@
-"""The UCR Time Series Classification Archive."""

@@ -1,1 +1,0 @@
-"""Baselines and scores: the only code that sees true labels."""

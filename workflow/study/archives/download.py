@@ -1,0 +1,220 @@
+"""The one HTTP client: timeouts, retries, fallbacks, and a cache that takes only checked files."""
+
+import io
+import logging
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from time import sleep
+from typing import IO, TypeVar
+from urllib.parse import urlsplit
+
+import requests
+from tqdm import tqdm
+from urllib3.exceptions import InvalidHeader, ReadTimeoutError
+from urllib3.util import Retry
+
+from dtc.errors import DTCError
+from dtc.files import atomic, write_text
+from workflow.study.archives.folders import digest
+
+# Zenodo refuses the stock agents of HTTP libraries.
+USER_AGENT = "deep-temporal-clustering (Snakemake workflow for time-series clustering)"
+MAX_LISTING_BYTES = 2**26
+MAX_FILE_BYTES = 2**32
+
+T = TypeVar("T")
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Sources:
+    """The `sources` setting. A source with no URL is not asked. Times are in seconds."""
+
+    zenodo: str = ""
+    ucr_fallback: str = ""
+    sdc: str = ""
+    spdf: str = ""
+    retries: int = 3
+    backoff: float = 1  # the first wait, which then doubles
+    connect_timeout: float = 5
+    read_timeout: float = 20  # of silence, not of the whole transfer
+    longest_wait: float = 300  # a source that asks for more in Retry-After is given up
+
+
+class DownloadError(DTCError):
+    """A source did not deliver."""
+
+
+class NotFound(DownloadError):
+    """A source says that it has no such thing."""
+
+
+class _Setback(Exception):
+    """One failed attempt that another might mend."""
+
+    def __init__(self, reason: str, retry_after: float = 0, timed_out: bool = False) -> None:
+        super().__init__(reason)
+        self.retry_after, self.timed_out = retry_after, timed_out
+
+
+class Client:
+    """Asks for one thing at a time, and remembers the servers that are down.
+
+    The `parse` and `check` functions that it is given raise ValueError on bad content.
+    """
+
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self._heard: set[str] = set()
+        self._down: dict[str, str] = {}
+
+    def ask(self, url: str, parse: Callable[[bytes], T]) -> T:
+        """A small reply, such as a listing, parsed."""
+
+        def attempt() -> T:
+            body = io.BytesIO()
+            self._receive(url, body, MAX_LISTING_BYTES)
+            return parse(body.getvalue())
+
+        return self._retry(url, attempt)
+
+    def download(
+        self,
+        url: str,
+        path: Path,
+        check: Callable[[Path], object],
+        size: int | None = None,
+        md5: str | None = None,
+    ) -> Path:
+        """Put a file in the cache at `path`, unless it is there. Nothing else is ever at `path`."""
+
+        def attempt() -> None:
+            # A file with no name leaves nothing behind if the job is killed in mid-transfer.
+            with tempfile.TemporaryFile(dir=path.parent) as body:
+                self._receive(url, body, MAX_FILE_BYTES, label=path.name)
+                if not body.tell():
+                    raise ValueError("the reply is empty")
+                if size is not None and body.tell() != size:
+                    raise ValueError(f"got {body.tell():,} bytes of a file listed with {size:,}")
+                body.seek(0)
+                with atomic(path) as partial:
+                    with partial.open("wb") as file:
+                        shutil.copyfileobj(body, file)
+                    if md5 and digest(partial, "md5") != md5:
+                        raise ValueError("the file does not match its published checksum")
+                    check(partial)
+                    write_text(_checksum_file(path), digest(partial))
+
+        if not is_cached(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._retry(url, attempt)
+        return path
+
+    def _retry(self, url: str, attempt: Callable[[], T]) -> T:
+        host, failures = urlsplit(url).netloc, 0
+        if host in self._down:
+            raise DownloadError(self._down[host])
+        while True:
+            try:
+                return attempt()
+            except ValueError as error:
+                setback = _Setback(str(error))
+            except _Setback as error:
+                setback = error
+            wait = max(self.sources.backoff * 2**failures, setback.retry_after)
+            failures += 1
+            if host not in self._heard and (setback.timed_out or failures > 1):
+                # With no network at all, patience only delays the message.
+                self._down[host] = f"{setback} ({host})"
+                raise DownloadError(self._down[host])
+            if setback.retry_after > self.sources.longest_wait:
+                raise DownloadError(f"{setback}, asking for a wait of {wait:.0f} s ({host})")
+            if failures > self.sources.retries:
+                raise DownloadError(f"{setback} ({host})")
+            _log.info("%s: %s; trying again in %.3g s", host, setback, wait)
+            sleep(wait)
+
+    def _receive(self, url: str, body: IO[bytes], limit: int, label: str = "") -> None:
+        host = urlsplit(url).netloc
+        timeout = self.sources.connect_timeout, self.sources.read_timeout
+        headers = {"User-Agent": USER_AGENT}
+        try:
+            with requests.get(url, headers=headers, timeout=timeout, stream=True) as reply:
+                self._heard.add(host)
+                _check_status(reply)
+                with _progress(reply, label, host) as progress:
+                    for chunk in reply.iter_content(2**16):
+                        body.write(chunk)
+                        progress.update(len(chunk))
+                        if body.tell() > limit:
+                            raise DownloadError(f"the reply exceeds {limit:,} bytes ({host})")
+        except requests.RequestException as error:
+            raise _explain(error, url) from error
+
+
+def first_source(what: str, attempts: Mapping[str, Callable[[], T]]) -> T:
+    """The result of the first named attempt that works, or one error with every cause."""
+    causes = []
+    for source, attempt in attempts.items():
+        try:
+            return attempt()
+        except DownloadError as error:
+            causes.append(f"{source}: {error}")
+            _log.info("%s did not deliver %s", source, what)
+    raise DownloadError(
+        f"cannot download {what}: {'; '.join(causes) or 'sources gives no URL'}. "
+        "To work without these servers, put the files in a folder and add --config mirror=DIR"
+    )
+
+
+def is_cached(path: Path) -> bool:
+    """Whether `path` still holds the bytes that were checked when it was downloaded."""
+    try:
+        return _checksum_file(path).read_bytes() == digest(path).encode()
+    except FileNotFoundError:
+        return False
+
+
+def _checksum_file(path: Path) -> Path:
+    return path.with_name(f"{path.name}.sha256")
+
+
+def _check_status(reply: requests.Response) -> None:
+    status = reply.status_code
+    if status in (200, 204):  # 204 is an empty body, which each caller judges
+        return
+    reason = f"HTTP {status} ({urlsplit(reply.url).netloc})"
+    if status in (404, 410):
+        raise NotFound(f"not found, {reason}")
+    if status not in (206, 408, 429) and status < 500:  # the SDC marks a partial result with 206
+        raise DownloadError(reason)
+    try:
+        wait = Retry().parse_retry_after(reply.headers.get("Retry-After", "0"))
+    except InvalidHeader:
+        wait = 0
+    raise _Setback(f"HTTP {status}", wait)
+
+
+def _progress(reply: requests.Response, label: str, host: str) -> tqdm:
+    """A line in the log for each file, and a bar on a terminal."""
+    length = reply.headers.get("Content-Length", "")
+    total = int(length) if length.isdecimal() else None
+    if label:
+        _log.info("downloading %s%s from %s", label, f" ({total:,} bytes)" if total else "", host)
+    hidden = None if label else True
+    return tqdm(desc=label, total=total, unit="B", unit_scale=True, leave=False, disable=hidden)
+
+
+def _explain(error: requests.RequestException, url: str) -> Exception:
+    if isinstance(error, requests.Timeout) or isinstance(error.__context__, ReadTimeoutError):
+        return _Setback("timed out", timed_out=True)
+    if isinstance(error, requests.exceptions.ChunkedEncodingError):
+        return _Setback("the transfer was cut off")
+    if isinstance(error, requests.exceptions.SSLError):
+        return _Setback("the secure connection failed")
+    if isinstance(error, requests.ConnectionError):
+        return _Setback("no connection")
+    return DownloadError(f"{type(error).__name__} at {url}")

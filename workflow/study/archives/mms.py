@@ -1,0 +1,189 @@
+"""FGM files from a mirror, the cache, the Science Data Center (SDC) or NASA's SPDF."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property, partial
+from pathlib import Path
+from urllib.parse import urlencode
+
+from dtc.data.mms.cdf import open_cdf
+from dtc.data.mms.names import LONGEST_BURST, MODES, PROBES, FileName, find_cdfs, newest, parse_name
+from dtc.data.mms.times import format_utc, to_datetime
+from dtc.errors import InputError
+from workflow.study.archives.download import (
+    Client,
+    DownloadError,
+    NotFound,
+    Sources,
+    first_source,
+    is_cached,
+)
+from workflow.study.archives.folders import mirror_folder
+
+
+@dataclass(frozen=True)
+class Query:
+    """The files of one probe and mode that may hold samples from `start` up to `end`."""
+
+    probe: str
+    mode: str
+    start: int
+    end: int
+    exact: bool = False  # only the file whose name gives `start`
+
+    def __post_init__(self) -> None:
+        if self.probe not in PROBES:
+            raise InputError(f"the probe must be one of {', '.join(PROBES)}, not {self.probe!r}")
+        if self.mode not in MODES:
+            raise InputError(f"the mode must be srvy or brst, not {self.mode!r}")
+        if self.end <= self.start:
+            raise InputError(f"the end must come after the start: {self}")
+
+    def __str__(self) -> str:
+        interval = f"{format_utc(self.start)} to {format_utc(self.end)}"
+        return f"{self.probe} FGM {self.mode} data of {interval}"
+
+    def wants(self, name: FileName) -> bool:
+        in_time = name.start == self.start if self.exact else name.may_cover(self.start, self.end)
+        return (name.probe, name.mode) == (self.probe, self.mode) and in_time
+
+    def days(self) -> list[str]:
+        """Each UTC day on which a wanted file may start, and then the day after the last."""
+        lead = LONGEST_BURST if self.mode == "brst" and not self.exact else 0
+        first, last = to_datetime(self.start - lead).date(), to_datetime(self.end - 1).date()
+        return [str(first + timedelta(days)) for days in range((last - first).days + 2)]
+
+
+@dataclass(frozen=True)
+class _Offer:
+    url: str
+    size: int | None = None
+
+
+_Listing = dict[Path, _Offer]
+
+
+class Archive:
+    """Finds files. With a mirror, neither the cache nor the network is used."""
+
+    def __init__(self, mirror: str | None, cache: Path, sources: Sources) -> None:
+        self.mirror = mirror
+        self._cache = cache / "mms"
+        self._client = Client(sources)
+        self._failing: set[str] = set()
+        self._answers: dict[object, dict[str, Path]] = {}
+
+    @cached_property
+    def mirrored(self) -> dict[FileName, Path]:
+        return newest(find_cdfs(mirror_folder(self.mirror))) if self.mirror else {}
+
+    def files(self, query: Query) -> dict[str, Path]:
+        """The newest version of each wanted file, by its standard name. There may be none."""
+        if self.mirror:
+            return {str(name): path for name, path in self.mirrored.items() if query.wants(name)}
+        key = (query.probe, *query.days()) if query.mode == "srvy" else query
+        if key not in self._answers:  # many events share a day
+            self._answers[key] = self._from_cache(query) or self._from_network(query)
+        return self._answers[key]
+
+    def _from_cache(self, query: Query) -> dict[str, Path]:
+        """The files, if the cache surely has all: only a server knows how many bursts exist."""
+        if query.mode == "brst" and not query.exact:
+            return {}
+        found = _select(query, self._cache.glob(f"{query.probe}_fgm_{query.mode}_*.cdf"))
+        whole = len(found) == len(query.days()) - 1 and all(map(is_cached, found))
+        return {path.name: path for path in found} if whole else {}
+
+    def _from_network(self, query: Query) -> dict[str, Path]:
+        sources = self._client.sources
+        listed: dict[str, int] = {}
+
+        def attempt(source: str, listing: Callable[[Query], _Listing]) -> dict[str, Path]:
+            self._failing.add(source)
+            offers = listing(query)
+            wanted = _select(query, offers)
+            listed[source] = len(wanted)
+            if not wanted:
+                self._failing.remove(source)
+                raise NotFound("it lists no such file")
+            if len(wanted) < max(listed.values()):
+                raise NotFound(f"it lists only {len(wanted)} of {max(listed.values())} files")
+            files = {path.name: self._download(path.name, offers[path]) for path in wanted}
+            self._failing.remove(source)
+            return files
+
+        servers = [("SDC", sources.sdc, self._list_sdc), ("SPDF", sources.spdf, self._list_spdf)]
+        servers.sort(key=lambda server: server[0] in self._failing)  # sit out its retries only once
+        attempts = {name: partial(attempt, name, listing) for name, url, listing in servers if url}
+        try:
+            return first_source(str(query), attempts)
+        except DownloadError:
+            if listed and not any(listed.values()):  # an answer, not an outage
+                return {}
+            raise
+
+    def _download(self, name: str, offer: _Offer) -> Path:
+        return self._client.download(offer.url, self._cache / name, _check_cdf, size=offer.size)
+
+    def _list_sdc(self, query: Query) -> _Listing:
+        base, days = self._client.sources.sdc.rstrip("/"), query.days()
+        terms = {
+            "sc_id": query.probe,
+            "instrument_id": "fgm",
+            "data_rate_mode": query.mode,
+            "data_level": "l2",
+            "start_date": days[0],  # the SDC selects on a file's start, and the end is exclusive
+            "end_date": days[-1],
+        }
+        sizes = self._client.ask(f"{base}/file_info/science?{urlencode(terms)}", _parse_file_info)
+        return {
+            path: _Offer(f"{base}/download/science?file={path.name}", size)
+            for path, size in sizes.items()
+        }
+
+    def _list_spdf(self, query: Query) -> _Listing:
+        base = f"{self._client.sources.spdf.rstrip('/')}/{query.probe}/fgm/{query.mode}/l2"
+        months = sorted({day[:7].replace("-", "/") for day in query.days()[:-1]})
+        indexes = {}
+        for month in months:
+            with suppress(NotFound):  # a month with no data has no folder
+                indexes[month] = self._client.ask(f"{base}/{month}/", _parse_index)
+        if not indexes:
+            raise NotFound(f"it has no folder for {months[-1]}")
+        return {
+            Path(name): _Offer(f"{base}/{month}/{name}")
+            for month, names in indexes.items()
+            for name in names
+        }
+
+
+def _select(query: Query, paths: Iterable[Path]) -> list[Path]:
+    return [path for name, path in newest(paths).items() if query.wants(name)]
+
+
+def _parse_file_info(body: bytes) -> dict[Path, int | None]:
+    try:
+        files = (json.loads(body) or {"files": []})["files"] if body.strip() else []
+        sizes = {Path(file["file_name"]): file.get("file_size") for file in files}
+        return {path: int(size) if size else None for path, size in sizes.items()}
+    except (ValueError, TypeError, KeyError) as error:
+        raise ValueError("the reply is not a list of files") from error
+
+
+def _parse_index(body: bytes) -> set[str]:
+    page = body.decode(errors="replace")
+    names = {name for name in re.findall(r"mms[\w.]+\.cdf", page) if parse_name(name)}
+    if not names and "Index of" not in page:
+        raise ValueError("the reply is not a folder's index")
+    return names
+
+
+def _check_cdf(path: Path) -> None:
+    try:
+        open_cdf(path)
+    except Exception as error:  # on damaged bytes, cdflib fails with errors of every kind
+        raise ValueError(f"the reply is not a whole CDF: {error}") from error
