@@ -1,19 +1,90 @@
-"""The type in which every source of series ends."""
+"""The one series type: every reader ends in it, and the estimators and reports start from it."""
 
-from dataclasses import dataclass
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
 
 import numpy as np
+
+TRUTH = ("labels", "step_labels", "events")  # for scoring alone: no fit may be given these
+_ARRAYS = ("values", "ids", "times", "starts")
+_BY_SERIES = ("values", "ids", "starts", *TRUTH)
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Series, and whatever else their source knows about them."""
+    """Series, and whatever else their source knows about them.
 
-    values: np.ndarray  # (n, channels, length); inner NaN is a gap, trailing NaN is padding
+    NaN is a value that was not observed. With `times`, each step means the same moment in every
+    series. Without them, trailing NaN only pads a series that is shorter than the rest.
+    """
+
+    values: np.ndarray  # (n, channels, length)
     ids: np.ndarray  # (n,) text, as typed
-    labels: np.ndarray | None = None  # (n,) text; for scoring alone
+    labels: np.ndarray | None = None  # (n,) text
     events: np.ndarray | None = None  # (n, most, 2): centre and sigma in steps, NaN where none
     title: str = ""  # the name that tables and figures show, such as "MMS (injected)"
     description: str = ""  # one line on how it was read
     step_seconds: float | None = None
     unit: str = ""
+    channels: tuple[str, ...] = ()  # empty if they have no names
+    times: np.ndarray | None = None  # (length,) datetime64[ns], timedelta64[ns] or float64
+    starts: np.ndarray | None = None  # (n,) when each window begins
+    window: tuple[str, str] | None = None  # the size and hop that cut these from a recording
+    left_out: dict[str, str] = field(default_factory=dict)  # the reason, by id
+    step_labels: np.ndarray | None = None  # (n, length) text: a recording's own labels
+    source: str = ""  # the file, as errors name it
+    stretch: bool = False  # the user asked for series to be matched by stretching alone
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: np.ndarray | slice) -> Self:
+        """Some of the series, on the same clock."""
+        parts = {name: getattr(self, name) for name in _BY_SERIES}
+        return replace(self, **{k: part[rows] for k, part in parts.items() if part is not None})
+
+    def without(self, unwanted: np.ndarray, reason: str) -> Self:
+        """The series that the mask spares. The others are named in `left_out`."""
+        if not unwanted.any():
+            return self
+        named = dict.fromkeys(map(str, self.ids[unwanted]), reason)
+        return replace(self.take(~unwanted), left_out=self.left_out | named)
+
+    def noting(self, remark: str) -> Self:
+        """With one more remark in the description."""
+        return replace(self, description="; ".join(filter(None, [self.description, remark])))
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """Everything but the truth, as arrays that need no pickle."""
+        plain = [one.name for one in fields(self) if one.name not in _ARRAYS + TRUTH]
+        about = json.dumps({name: getattr(self, name) for name in plain})
+        return self._arrays(_ARRAYS) | {"about": np.array(about)}
+
+    def truth_arrays(self) -> dict[str, np.ndarray]:
+        return self._arrays(TRUTH)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
+        """The reverse of `to_arrays`, with or without `truth_arrays`. Other keys are ignored."""
+        about = json.loads(str(arrays["about"]))
+        tuples = {name: tuple(value) for name, value in about.items() if isinstance(value, list)}
+        stored = {name: arrays[name] for name in _ARRAYS + TRUTH if name in arrays}
+        return cls(**stored, **about | tuples)
+
+    def _arrays(self, names: tuple[str, ...]) -> dict[str, np.ndarray]:
+        parts = {k: np.asarray(part) for k in names if (part := getattr(self, k)) is not None}
+        return {k: part.astype(str) if part.dtype == object else part for k, part in parts.items()}
+
+
+def numbered(count: int) -> np.ndarray:
+    """Ids for series that have none: "1", "2" and so on."""
+    return np.arange(1, count + 1).astype(f"U{len(str(count))}")
+
+
+def listed(names: Any, most: int = 4) -> str:
+    """A few names for a message: 'a', 'b' and 3 more."""
+    names = list(names)
+    shown = ", ".join(repr(str(name)[:40]) for name in names[:most])
+    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
