@@ -1,6 +1,7 @@
 """Deep Temporal Clustering, from raw files to the paper's results. See docs/workflow.md."""
 
 import sys
+from importlib.metadata import version
 
 from snakemake.utils import min_version
 
@@ -18,10 +19,10 @@ except InputError as error:
 report: "workflow/report/workflow.rst"
 
 
-# Snakemake 9.27's limit on jobs per second leaves a timer running for every finished job: a third
-# of a core after 300 of them. Only a cluster needs that limit.
+# Snakemake 9.27 leaves a timer running for every finished job, which takes a third of a core after
+# 300 jobs. No setting turns it off, so this reaches inside that one version, and no other.
 onstart:
-    if workflow.local_exec:
+    if version("snakemake").startswith("9.27.") and workflow.local_exec:
         workflow.scheduler.job_rate_limiter = None
 
 
@@ -39,3 +40,17 @@ rule all:
     input:
         rules.report_results.output,
         expand(rules.report_clusters.output, dataset=config["files"]),
+
+
+rule paper_data:
+    """The prepared data sets alone."""
+    localrule: True
+    input:
+        prepared(PAPER_SETS),
+
+
+rule paper_fits:
+    """The fits of the paper's recipe alone."""
+    localrule: True
+    input:
+        expand(rules.fit_paper.output, dataset=PAPER_SETS, metric=config["metrics"], trial=TRIALS),

@@ -24,8 +24,7 @@ groups:
   pretrain: train
   fit_paper: train
   fit_recipe: train
-  save_model: train
-  explain_clusters: train
+  fit_file: train
   map_paper: train
   map_transient: train
   fit_linkage: baselines

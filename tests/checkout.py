@@ -28,7 +28,7 @@ class Checkout:
         if source != ROOT:
             shutil.copytree(source, folder)
             return
-        for name in ("dtc", "workflow", "envs", "slurm"):
+        for name in ("dtc", "workflow", "envs", "slurm", "profiles"):
             shutil.copytree(ROOT / name, folder / name)
         for name in ("Snakefile", "config.yaml"):
             shutil.copy(ROOT / name, folder)

@@ -12,7 +12,7 @@ import pytest
 
 from dtc.errors import InputError
 from tests.servers import RECORDS, Servers, dead_sources, toy_splits, zipped
-from workflow.steps import fetch_ucr
+from workflow.steps.fetch import ucr as fetch_ucr
 from workflow.study.archives import download
 from workflow.study.archives.download import DownloadError
 
@@ -111,7 +111,7 @@ def test_retry_after_is_obeyed_as_seconds_and_as_a_date(tmp_path, servers, waits
     later = format_datetime(datetime.now(UTC) + timedelta(seconds=200), usegmt=True)
     servers.fail("zenodo", "429", times=1, retry_after="300")
     servers.fail("zenodo", "429", times=1, retry_after=later)
-    fetch(tmp_path, servers.sources)
+    fetch(tmp_path, servers.sources | {"ucr_fallback": ""})
     assert waits == [300, pytest.approx(170, abs=30)]
 
 
@@ -127,10 +127,36 @@ def test_with_no_network_it_gives_up_early_and_says_what_to_do(tmp_path, waits):
     assert waits == [1, 1]
 
 
-def test_servers_that_never_answer_get_one_try_each(tmp_path, waits):
+def test_servers_that_accept_but_never_answer_are_given_up(tmp_path, waits):
     with dead_sources(silent=True) as sources, pytest.raises(DownloadError, match="timed out"):
-        fetch(tmp_path, sources | {"read_timeout": 0.05})
-    assert waits == []
+        fetch(tmp_path, sources | {"read_timeout": 0.02})
+    assert waits == [1, 2, 4] * 2
+
+
+def test_a_slow_first_reply_is_retried(tmp_path, servers):
+    servers.fail("zenodo", "silent", times=1)
+    assert_whole(fetch(tmp_path, servers.sources | {"read_timeout": 0.3}))
+    assert {request.service for request in servers.requests} == {"zenodo"}
+
+
+def test_the_other_source_comes_before_a_long_wait(tmp_path, servers, waits):
+    servers.fail("zenodo", "429", retry_after="300")
+    assert_whole(fetch(tmp_path, servers.sources))
+    assert waits == [] and [each.service for each in servers.requests] == ["zenodo", "ucr_fallback"]
+
+
+def test_when_both_ask_for_a_wait_the_shorter_is_taken(tmp_path, servers, waits):
+    servers.fail("zenodo", "429", retry_after="300")
+    servers.fail("ucr_fallback", "429", times=1, retry_after="60")
+    assert_whole(fetch(tmp_path, servers.sources))
+    assert waits == [60]
+
+
+def test_a_source_that_always_asks_for_a_wait_is_given_up(tmp_path, servers, waits):
+    servers.fail("zenodo", "429", retry_after="300")
+    with pytest.raises(DownloadError, match="HTTP 429"):
+        fetch(tmp_path, servers.sources | {"ucr_fallback": ""})
+    assert waits == [300] * 3
 
 
 def test_an_unknown_name_gets_a_suggestion_and_nothing_is_cached(tmp_path, servers):
@@ -163,7 +189,7 @@ def test_parallel_jobs_share_a_cache(tmp_path, servers):
 def test_a_job_killed_in_mid_transfer_keeps_finished_files_and_leaves_no_other(tmp_path, servers):
     servers.fail("zenodo", "stall", times=1, match="TEST")
     script = (
-        "import json, sys; from pathlib import Path; from workflow.steps.fetch_ucr import run;"
+        "import json, sys; from pathlib import Path; from workflow.steps.fetch.ucr import run;"
         "run('BeetleFly', Path(sys.argv[1]), None, 'the cache', json.loads(sys.argv[2]), Path('x'))"
     )
     command = [sys.executable, "-c", script, RECORDS, json.dumps(servers.sources)]

@@ -13,7 +13,7 @@ import pytest
 from tests.conftest import ROOT
 from tests.simulated import pulsed
 
-WORKFLOW_ONLY = ("snakemake", "cdflib", "requests", "tslearn", "yaml", "jsonschema")
+WORKFLOW_ONLY = ("snakemake", "aeon", "numba", "requests", "tslearn", "yaml", "jsonschema")
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])
@@ -48,4 +48,4 @@ def test_dtc_cluster_runs_from_an_install(route, tmp_path):
     call(tmp_path / "env/bin/dtc", "cluster", "series.npy", "-k", 2, "--out", "out")
     written = {path.name for path in (tmp_path / "out").iterdir()}
     assert written == {"labels.csv", "model.dtc", "report.html"}
-    assert Path(packages, "dtc/py.typed").exists()
+    assert Path(packages, "dtc/py.typed").exists() and not Path(packages, "workflow").exists()

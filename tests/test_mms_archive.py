@@ -12,7 +12,10 @@ from dtc.data.mms.simulate import write_cdf
 from dtc.data.mms.times import format_utc, parse_utc
 from dtc.errors import InputError
 from tests.servers import RECORDS, Servers, dead_sources
-from workflow.steps import fetch_backgrounds, fetch_day, fetch_events, prepare_events
+from workflow.steps.fetch import backgrounds as fetch_backgrounds
+from workflow.steps.fetch import day as fetch_day
+from workflow.steps.fetch import events as fetch_events
+from workflow.steps.prepare import events as prepare_events
 from workflow.study.archives.download import DownloadError
 from workflow.study.data.store import load_dataset
 
@@ -127,9 +130,19 @@ def test_only_missing_files_are_fetched_and_cached_ones_need_no_network(tmp_path
             events(tmp_path, sources | {"backoff": 0}, "2016-11-15T12:01:00")
 
 
+def test_the_spdf_is_asked_before_the_sdcs_five_minutes_are_waited(tmp_path, servers, monkeypatch):
+    monkeypatch.setattr("workflow.study.archives.download.sleep", pytest.fail)
+    servers.fail("sdc", "429", retry_after="300")
+    assert len(events(tmp_path, servers.sources, "2016-11-13T12:01:00", "2016-11-14T12:01:00")) == 2
+    assert [request.service for request in servers.requests].count("sdc") == 1
+
+
 def test_an_event_with_no_file_is_named(tmp_path, servers, mirror):
-    with pytest.raises(InputError, match=r"servers list no FGM file .*mms1 2016-11-20T12:00:00Z"):
-        events(tmp_path, servers.sources, "2016-11-13T12:01:00", "2016-11-20T12:00:00")
+    assert events(tmp_path, servers.sources, "2016-11-13T12:01:00", "2016-11-20T12:00:00") == [
+        SURVEY
+    ]
+    with pytest.raises(InputError, match=r"no FGM file on the servers .*mms1 2016-11-20T12:00:00Z"):
+        events(tmp_path, servers.sources, "2016-11-20T12:00:00")
     servers.requests.clear()
     with pytest.raises(InputError, match=r"mms1 2016-11-20T12:00:00Z.*mms=injected"):
         events(tmp_path, servers.sources, "2016-11-20T12:00:00", mirror=str(mirror))

@@ -10,7 +10,8 @@ from dtc.data.mms.simulate import write_cdf
 from dtc.data.mms.times import SECOND, parse_utc
 from dtc.errors import InputError
 from tests.servers import RECORDS
-from workflow.steps import fetch_backgrounds, prepare_injected
+from workflow.steps.fetch import backgrounds as fetch_backgrounds
+from workflow.steps.prepare import injected as prepare_injected
 from workflow.study.data.event_windows import event_windows
 from workflow.study.data.inject import injected_windows
 from workflow.study.data.store import load_dataset
@@ -96,12 +97,19 @@ def test_a_window_spans_midnight_a_leap_second_and_two_files(tmp_path):
     assert (dataset.title, dataset.labels.tolist()) == ("MMS", ["b", "a"])
 
 
-def test_events_in_or_beside_a_gap_are_named(tmp_path):
+def test_windows_with_a_gap_are_left_out_until_too_few_remain(tmp_path):
     paths = [ramp(tmp_path, FIRST, *span, mode="brst") for span in [(-200, -1), (1, 100)]]
-    events = [Event("mms1", FIRST + seconds * SECOND) for seconds in (-100, 0, 600)]
-    named = r"2 event\(s\): mms1 2016-10-31T12:06:34Z \(lacks 2 s of 90 s\), .*12:16:34Z \(lacks 90"
-    with pytest.raises(InputError, match=named):
-        event_windows(paths, events, 1440)
+    events = [Event("mms1", FIRST + seconds * SECOND) for seconds in (-100, 0, 600, 50)]
+    dataset = event_windows(paths, events, 1440)
+    np.testing.assert_allclose(dataset.values[:, 0, 720], [-100, 50], atol=0.01)
+    assert list(dataset.left_out) == ["mms1 2016-10-31T12:06:34Z", "mms1 2016-10-31T12:16:34Z"]
+    with pytest.raises(InputError, match=r"2 of 3 have a gap .*12:06:34Z.*12:16:34Z"):
+        event_windows(paths, events[:3], 1440)
+    one_class_lost = [
+        Event(e.probe, e.centre, label) for e, label in zip(events, "0110", strict=True)
+    ]
+    with pytest.raises(InputError, match="half of each class"):
+        event_windows(paths, one_class_lost, 1440)
 
 
 def noise(steps, start=FIRST):

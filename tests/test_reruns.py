@@ -1,17 +1,23 @@
 """After each kind of edit, a dry run lists exactly the jobs that the edit affects."""
 
 import os
+import re
+import shutil
 import signal
 import time
 
+import numpy as np
 import pandas as pd
 import pytest
 
+from dtc import DTC
 from tests.checkout import OWN, Checkout, set_up_study, stock
 from tests.servers import Servers
+from workflow.study.data.fits import Fit
+from workflow.study.data.store import load_dataset
 
 SUMMARIES = {"score", "tabulate", "plot_figure4", "report_results"}
-OWN_PAGE = {"save_model", "explain_clusters", "report_clusters"}
+OWN_PAGE = {"fit_file", "report_clusters"}
 FITS = {"pretrain", "fit_paper", "fit_linkage", "fit_kshape", "fit_recipe"}
 FIGURE3 = {"map_paper", "map_transient", "plot_figure3"}
 NEW_EVENT = "mms1,2016-12-02T10:05:00Z,1\n"
@@ -50,7 +56,11 @@ def test_the_outputs(finished):
         "multiscale",
     }
     assert {"transient", "window_std", "matched_filter"} <= set(table.method)
-    assert table.auc.between(0.5, 1).all()
+    scores = table.set_index(["dataset", "method"])
+    # The toy classes are plainly apart, and the MMS labels have nothing to do with the field.
+    assert scores.ari["BeetleFly"][["hierarchical", "kshape", "multiscale"]].eq(1).all()
+    assert scores.auc[OWN][["dtc", "multiscale"]].gt(0.95).all()
+    assert scores.ari["MMS (simulated)"].max() < 0.4
     assert table.loc[0, ["published_auc", "pool"]].tolist() == [0.892, 8]
     assert r"R\&D 5\%" in (results / "table1.tex").read_text()
     page = (results / "report.html").read_text()
@@ -72,6 +82,10 @@ def test_touching_moving_and_commenting_rerun_nothing(copy):
         ("dtc/report/style", {"plot_figure3", "plot_figure4", "report_results"}),
         ("workflow/study/scoring/summary", SUMMARIES),
         (
+            "dtc/recipes/paper/__init__",
+            {"pretrain", "fit_paper", "map_paper", "plot_figure3"} | SUMMARIES,
+        ),
+        (
             "dtc/model/metrics",
             {"fit_paper", "fit_linkage", "fit_recipe"} | FIGURE3 | OWN_PAGE | SUMMARIES,
         ),
@@ -87,15 +101,15 @@ def test_an_edit_to_code(copy, module, rules):
     copy.append(f"{module}.py")
     planned = copy.planned()
     assert set(planned) == rules
-    if "/recipe" in module:
-        assert planned["fit_recipe"] == (1 if "transient" in module else 3)
+    if module.endswith("/recipe"):
+        assert planned["fit_recipe"] == (1 if "transient" in module else 2)
 
 
 @pytest.mark.parametrize(
     ("setting", "fits", "others"),
     [
         ("bootstrap={samples: 60}", {}, set()),
-        ("normalize=true", {"fit_recipe": 3}, OWN_PAGE),
+        ("normalize=true", {"fit_recipe": 2}, OWN_PAGE),
         ("paper={schedule: {rate: 0.05}}", {"fit_paper": 3}, {"map_paper", "plot_figure3"}),
         ("trials=2", {"pretrain": 3, "fit_paper": 3, "fit_kshape": 3, "fit_recipe": 4}, set()),
         ("metrics=[CID,COR]", {"fit_paper": 3, "fit_linkage": 3}, set()),
@@ -135,8 +149,52 @@ def test_a_users_file_is_known_by_its_contents_even_if_it_looks_old(copy):
     copy.replace("my series.csv", ",0\n", ",1\n")
     os.utime(copy.folder / "my series.csv", (0, 0))
     planned = copy.planned()
-    assert set(planned) == {"prepare_file"} | FITS | OWN_PAGE | SUMMARIES
+    assert set(planned) == {"prepare_file"} | FITS - {"fit_recipe"} | OWN_PAGE | SUMMARIES
     assert planned["fit_paper"] == 1
+
+
+def test_without_snakemakes_record_no_old_output_passes_for_current(copy):
+    copy.replace("my series.csv", ",0\n", ",1\n")
+    os.utime(copy.folder / "my series.csv", (0, 0))
+    shutil.rmtree(copy.folder / ".snakemake")
+    assert set(copy.planned()) >= {"prepare_file", "prepare_ucr"} | FITS | OWN_PAGE | SUMMARIES
+
+
+@pytest.mark.parametrize(
+    ("use", "named"),
+    [
+        ("__import__('dtc.model.assignment')", "assignment.py"),
+        ("open('workflow/resources/ucr_ari.csv').close()", "ucr_ari.csv"),
+        ("open('results/data/MMS/truth.npz').close()", "truth.npz"),
+    ],
+)
+def test_a_step_that_uses_something_undeclared_fails(copy, use, named):
+    copy.append("workflow/steps/score/tabulate.py", f"\n{use}\n")
+    output = copy.run("results/table1.csv", "--cores", "1", fails=True)
+    assert f"{named}, which its rule does not declare" in output
+
+
+def test_an_input_that_no_rule_makes_must_be_known_by_its_contents(copy):
+    copy.replace("workflow/rules/score.smk", "reads=[PUBLISHED], ", "")
+    output = copy.run("results/table1.csv", "--cores", "1", fails=True)
+    assert "paper_table1.csv, which its rule does not declare" in output
+
+
+def test_table_1_is_the_librarys_paper_recipe(finished):
+    results = finished.folder / "results"
+    series = load_dataset(results / "data/BeetleFly/series.npz").values
+    model = DTC(2, recipe="paper", metric="CID", pool=8, device="cpu").fit(series)
+    fit = Fit.load(results / "fits/BeetleFly/dtc-CID-0.npz")
+    np.testing.assert_array_equal(fit.soft, model.predict_proba(series))
+
+
+def test_each_job_leaves_its_usage_and_asks_for_twice_that_memory(finished):
+    plan = finished.run("--dry-run", "--forceall")
+    jobs = re.findall(r"log: results/logs/(.*)\.log.*\n(?:.+\n)*?.*\bmem_mb=(\d+)", plan)
+    assert len(jobs) == sum(finished.planned("--forceall").values())
+    for job, asked in jobs:
+        used = pd.read_csv(finished.folder / f"results/usage/{job}.tsv", sep="\t")
+        assert 2 * used.max_rss[0] <= int(asked), job
 
 
 def kill_when(process, ready):

@@ -11,7 +11,9 @@ from dtc.errors import InputError
 from dtc.scan.candidates import CANDIDATE, read_candidates, strongest_apart
 from dtc.scan.detect import find_pulses
 from dtc.scan.results import Scan
-from workflow.steps import merge_scan, report_scan, scan_day
+from workflow.steps.scan import day as scan_day
+from workflow.steps.scan import merge as merge_scan
+from workflow.steps.scan import report as report_scan
 from workflow.study.data.inject import bipolar_pulse
 from workflow.study.scan_plan import plan_scan
 

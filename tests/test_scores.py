@@ -63,7 +63,15 @@ def table(dtc_auc):
         ("kshape", "", 0.75, None),
     ]
     frame = pd.DataFrame(rows, columns=["method", "metric", "auc", "published_auc"])
-    about = {"n": 9, "length": 24, "ratio": 1, "pool": 4, "null_high": 0.6, "auc_hard": 0.5}
+    about = {
+        "n": 9,
+        "length": 24,
+        "ratio": 1,
+        "pool": 4,
+        "null_high": 0.6,
+        "left_out": "",
+        "auc_hard": 0.5,
+    }
     frame = frame.assign(auc_low=frame.auc - 0.1, auc_high=frame.auc + 0.1, **about)
     return pd.concat([frame.assign(dataset=name, name=name) for name in "ABCDEF"])
 

@@ -43,9 +43,9 @@ def test_a_row_holds_medians_and_their_ratio():
 @pytest.mark.parametrize(
     ("steps", "unwanted"),
     [
-        ("fetch_ucr prepare_injected score tabulate plot_figure3 report_results", "torch aeon"),
-        ("pretrain fit_paper fit_linkage map_paper", "aeon sklearn pandas torch._dynamo"),
-        ("fit_kshape", "torch"),
+        ("fetch.ucr prepare.injected score.dataset report.figure3 report.results", "torch aeon"),
+        ("fit.pretrain fit.paper fit.linkage fit.map_paper", "aeon sklearn pandas torch._dynamo"),
+        ("fit.kshape", "torch"),
     ],
 )
 def test_jobs_load_only_what_they_need(steps, unwanted):

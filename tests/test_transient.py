@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from dtc.estimator import DTC
 from dtc.recipes.transient.bank import SHAPES, fit_templates
 from dtc.recipes.transient.mixture import count_events, size_weight
-from workflow.steps import check_events
+from workflow.steps.score import events as check_events
 from workflow.study.baselines.detectors import matched_filter, window_std
 from workflow.study.scoring.events import both_found
 from workflow.study.scoring.results import read_results

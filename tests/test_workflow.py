@@ -102,6 +102,22 @@ def test_the_benchmark(served):
     assert (scores.ari["multiscale"] == 1).all() and (scores.seconds["kasba"] > 0).all()
     assert "CLUES-WEASEL (published)" in set(pd.read_csv(folder / "tests.csv").method)
     assert len(list(folder.glob("*.png"))) == 2
+    again = ("benchmark", "--config", "datasets=[BeetleFly,Coffee]")
+    assert served.planned(*again, "normalize=true")["benchmark_ours"] == 2
+    served.replace("workflow/resources/ucr_groups.tsv", "Coffee\t", "Cocoa\t")
+    assert served.planned(*again)["compare"] == 1
+
+
+def test_check_events_reads_the_users_file_with_its_options(checkout):
+    (checkout.folder / "windows.csv").write_text("")
+    checkout.configure(files={"THEMIS": {"path": "windows.csv", "label_column": "is_fte"}})
+    assert '"label_column": "is_fte"' in checkout.run("check_events", "--dry-run", "-p")
+
+
+def test_a_job_sees_no_gpu_unless_it_asked_for_one(checkout):
+    job = ("results/weights/Coffee/0.npz", "--dry-run", "-p", "--config")
+    commands = [checkout.run(*job, f"gpu={gpu}").split("rule pretrain")[1] for gpu in (0, 1)]
+    assert ["CUDA_VISIBLE_DEVICES= " in command for command in commands] == [True, False]
 
 
 def test_unlabelled_series_from_another_folder_as_a_module(checkout, tmp_path):

@@ -2,6 +2,7 @@
 
 
 include: "rules/common.smk"
+include: "rules/job.smk"
 include: "rules/fetch.smk"
 include: "rules/prepare.smk"
 include: "rules/fit.smk"

@@ -1,118 +1,71 @@
 """The default recipe against other clusterers, on the UCR sets of `datasets`."""
 
+RUNS = f"{OUT}/benchmark/runs/{{dataset}}"
+PUBLISHED_ARI, GROUPS = RESOURCES / "ucr_ari.csv", RESOURCES / "ucr_groups.tsv"
 
-rule benchmark_ours:
-    """Time and score all trials in one job, since imports cost more than they do."""
+
+# All trials are one job, since imports cost more than they do. Timings are taken on the CPU.
+use rule job as benchmark_ours with:
     input:
-        series=f"{OUT}/data/{{dataset}}/series.npz",
-        truth=f"{OUT}/data/{{dataset}}/truth.npz",
+        **PREPARED,
     output:
-        scores=f"{OUT}/benchmark/runs/{{dataset}}/ours.csv",
+        scores=f"{RUNS}/ours.csv",
     params:
-        **step("benchmark_ours", loads=recipe("multiscale"), trials=config["trials"]),
-    log:
-        log_file("benchmark_ours/{dataset}"),
-    benchmark:
-        usage_file("benchmark_ours/{dataset}")
-    threads: 1
-    resources:
-        **needs(1500, 2 + config["trials"] / 5, mem_per_mb=8, minutes_per_mb=0.1),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
-
-
-rule benchmark_peers:
-    """The same for k-Shape, KASBA and k-means."""
-    input:
-        series=f"{OUT}/data/{{dataset}}/series.npz",
-        truth=f"{OUT}/data/{{dataset}}/truth.npz",
-    output:
-        scores=f"{OUT}/benchmark/runs/{{dataset}}/peers.csv",
-    params:
-        **step("benchmark_peers", trials=config["trials"], cap=config["benchmark"]["cap"]),
-    log:
-        log_file("benchmark_peers/{dataset}"),
-    benchmark:
-        usage_file("benchmark_peers/{dataset}")
-    threads: 1
-    resources:
-        **needs(1500, 5 + config["trials"] * config["benchmark"]["cap"] / 20, mem_per_mb=10),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
-
-
-rule compare:
-    """Scores beside the published ones, and paired tests."""
-    input:
-        scores=[
-            f"{OUT}/benchmark/runs/{name}/{who}.csv"
-            for name in UCR_SETS
-            for who in ("ours", "peers")
-        ],
-        published=ancient(RESOURCES / "ucr_ari.csv"),
-        groups=ancient(RESOURCES / "ucr_groups.tsv"),
-    output:
-        csv=report(
-            f"{OUT}/benchmark/scores.csv",
-            caption="../report/benchmark.rst",
-            category="Benchmark",
+        **step(
+            "benchmark.ours",
+            loads=recipe("multiscale"),
+            estimator=estimator("multiscale", device="cpu"),
+            trials=config["trials"],
         ),
+    log:
+        f"{LOGS}/benchmark_ours/{{dataset}}.log",
+    resources:
+        **cpu_needs(1100, 2 + config["trials"] / 5, mem_per_mb=8, minutes_per_mb=0.1),
+
+
+use rule job as benchmark_peers with:
+    input:
+        **PREPARED,
+    output:
+        scores=f"{RUNS}/peers.csv",
+    params:
+        **step("benchmark.peers", trials=config["trials"], cap=config["benchmark"]["cap"]),
+    log:
+        f"{LOGS}/benchmark_peers/{{dataset}}.log",
+    resources:
+        **cpu_needs(1100, 5 + config["trials"] * config["benchmark"]["cap"] / 20, mem_per_mb=10),
+
+
+# Scores beside the published ones, and paired tests.
+use rule job as compare with:
+    input:
+        scores=expand(f"{RUNS}/{{who}}.csv", dataset=UCR_SETS, who=["ours", "peers"]),
+        published=ancient(PUBLISHED_ARI),
+        groups=ancient(GROUPS),
+    output:
+        csv=shown("benchmark/scores.csv", "benchmark", "Benchmark"),
         md=f"{OUT}/benchmark/ari.md",
-        tests=report(
-            f"{OUT}/benchmark/tests.csv",
-            caption="../report/benchmark.rst",
-            category="Benchmark",
-        ),
+        tests=shown("benchmark/tests.csv", "benchmark", "Benchmark"),
     params:
-        **step("compare", watch=[contents(RESOURCES / "ucr_ari.csv"), UCR_SETS]),
+        **step("benchmark.compare", reads=[PUBLISHED_ARI, GROUPS], watch=UCR_SETS),
     log:
-        log_file("compare"),
-    benchmark:
-        usage_file("compare")
-    threads: 1
-    resources:
-        **needs(400, 2),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        f"{LOGS}/compare.log",
 
 
-rule plot_benchmark:
-    """A critical-difference diagram, and accuracy against time."""
+use rule job as plot_benchmark with:
     input:
         table=rules.compare.output.csv,
     output:
-        ranks=report(
-            f"{OUT}/benchmark/critical_difference.png",
-            caption="../report/benchmark.rst",
-            category="Benchmark",
-        ),
-        times=report(
-            f"{OUT}/benchmark/accuracy_time.png",
-            caption="../report/benchmark.rst",
-            category="Benchmark",
-        ),
+        ranks=shown("benchmark/critical_difference.png", "benchmark", "Benchmark"),
+        times=shown("benchmark/accuracy_time.png", "benchmark", "Benchmark"),
     params:
-        **step("plot_benchmark"),
+        **step("benchmark.plot"),
     log:
-        log_file("plot_benchmark"),
-    benchmark:
-        usage_file("plot_benchmark")
-    threads: 1
-    resources:
-        **needs(600, 2),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        f"{LOGS}/plot_benchmark.log",
 
 
 rule benchmark:
+    """The default recipe against other clusterers."""
     localrule: True
     input:
         rules.plot_benchmark.output,

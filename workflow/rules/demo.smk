@@ -15,28 +15,18 @@ module small:
 use rule * from small as demo_*
 
 
-rule make_demo_mirror:
-    """Real UCR sets that aeon bundles, and simulated CDF files."""
-    localrule: True
+# Real UCR sets that aeon bundles, and simulated CDF files.
+use rule fetch as make_demo_mirror with:
     output:
         folder=directory(DEMO["mirror"]),
     params:
-        **step("make_demo_mirror", names=[name for name in DEMO["datasets"] if name != "MMS"]),
+        **step("fetch.demo_mirror", names=[name for name in DEMO["datasets"] if name != "MMS"]),
     log:
-        log_file("make_demo_mirror"),
-    benchmark:
-        usage_file("make_demo_mirror")
-    threads: 1
-    resources:
-        **needs(400, 2),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        f"{LOGS}/make_demo_mirror.log",
 
 
 rule demo:
-    """The same rules as `all`, in about 80 s on two cores."""
+    """The same rules as `all`, in about a minute on two cores."""
     localrule: True
     input:
         rules.demo_report_results.output,

@@ -1,81 +1,66 @@
 """Raw files, from the mirror, the cache or the network. These jobs run on the submit host."""
 
+from workflow.wiring.fingerprints import mirrored
 
-rule fetch_ucr:
-    """One UCR set's training and test files."""
+SOURCES = {key: config[key] for key in ("mirror", "cache", "sources")}
+RECORDS = RESOURCES / "ucr_records.tsv"
+# The demo's mirror is the output of a rule, which its fetch jobs wait for.
+MADE_MIRROR = [config["mirror"]] if config.get("made_mirror") else []
+MIRROR = None if MADE_MIRROR else config["mirror"]
+
+
+use rule job as fetch with:
     localrule: True
     input:
+        RECORD_START,
         MADE_MIRROR,
-        records=ancient(RESOURCES / "ucr_records.tsv"),
+    resources:
+        downloads=1,
+        **needs(300, 30),
+
+
+use rule fetch as fetch_ucr with:
+    input:
+        rules.fetch.input,
+        records=ancient(RECORDS),
     output:
         folder=directory(f"{OUT}/raw/ucr/{{dataset}}"),
     params:
         **step(
-            "fetch_ucr",
+            "fetch.ucr",
+            reads=[RECORDS],
             watch=lambda w: mirrored(MIRROR, w.dataset),
             name=lambda w: w.dataset,
             **SOURCES,
         ),
     log:
-        log_file("fetch_ucr/{dataset}"),
-    benchmark:
-        usage_file("fetch_ucr/{dataset}")
-    threads: 1
-    resources:
-        downloads=1,
-        **needs(300, 30),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        f"{LOGS}/fetch_ucr/{{dataset}}.log",
 
 
-rule fetch_events:
-    """The MMS files that the event list needs."""
-    localrule: True
+# The MMS files that the event list needs.
+use rule fetch as fetch_events with:
     input:
+        rules.fetch.input,
         events=ancient(EVENTS),
     output:
         folder=directory(f"{OUT}/raw/events"),
     params:
         **step(
-            "fetch_events",
-            watch=lambda w: [contents(EVENTS), mirrored(MIRROR, ".cdf")],
+            "fetch.events",
+            reads=[EVENTS],
+            watch=lambda w: mirrored(MIRROR, ".cdf"),
             window=config["window"],
             **SOURCES,
         ),
     log:
-        log_file("fetch_events"),
-    benchmark:
-        usage_file("fetch_events")
-    threads: 1
-    resources:
-        downloads=1,
-        **needs(300, 30),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        f"{LOGS}/fetch_events.log",
 
 
-rule fetch_backgrounds:
-    """The MMS files that simulated pulses are added to."""
-    localrule: True
-    input:
-        MADE_MIRROR,
+# The MMS files that simulated pulses are added to.
+use rule fetch as fetch_backgrounds with:
     output:
         folder=directory(f"{OUT}/raw/backgrounds"),
     params:
-        **step("fetch_backgrounds", watch=lambda w: mirrored(MIRROR, ".cdf"), **SOURCES),
+        **step("fetch.backgrounds", watch=lambda w: mirrored(MIRROR, ".cdf"), **SOURCES),
     log:
-        log_file("fetch_backgrounds"),
-    benchmark:
-        usage_file("fetch_backgrounds")
-    threads: 1
-    resources:
-        downloads=1,
-        **needs(300, 30),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        f"{LOGS}/fetch_backgrounds.log",

@@ -1,242 +1,151 @@
 """Every method on every data set. A trial's number is its seed, and a job has one thread."""
 
+FITS = f"{OUT}/fits/{{dataset}}"
 
-rule pretrain:
-    """Pretrain the paper's autoencoder, once for all metrics."""
+
+# The one fit of a user's file that gives its model, its page, and its first trial in Table 1.
+use rule job as fit_file with:
     input:
-        series=series,
+        series=PREPARED["series"],
+    output:
+        model=f"{OUT}/clusters/{{dataset}}/model.dtc",
+        explanation=f"{OUT}/maps/{{dataset}}/explanation.npz",
+        fit=f"{FITS}/saved.npz",
+    params:
+        **step(
+            "fit.file",
+            loads=lambda w: recipe(own_recipe(w.dataset)),
+            estimator=lambda w: estimator(own_recipe(w.dataset)),
+        ),
+    log:
+        f"{LOGS}/fit_file/{{dataset}}.log",
+    resources:
+        **device_needs(800, 3, mem_per_mb=8, minutes_per_mb=0.1),
+
+
+# Pretrain the paper's autoencoder, once for all metrics.
+use rule job as pretrain with:
+    input:
+        series=PREPARED["series"],
     output:
         weights=f"{OUT}/weights/{{dataset}}/{{trial}}.npz",
     params:
         **step(
-            "pretrain",
+            "fit.pretrain",
             pool=lambda w: None if w.dataset in FILES else POOLS.get(w.dataset),
             seed=seed,
             device=DEVICE,
             **config["paper"]["pretraining"],
         ),
     log:
-        log_file("pretrain/{dataset}/{trial}"),
-    benchmark:
-        usage_file("pretrain/{dataset}/{trial}")
-    threads: 1
+        f"{LOGS}/pretrain/{{dataset}}/{{trial}}.log",
     resources:
-        **needs(700, 2, mem_per_mb=5, minutes_per_mb=0.3),
-        **GPU,
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **device_needs(300, 2, mem_per_mb=5, minutes_per_mb=0.3),
 
 
-rule fit_paper:
-    """DTC under one metric, and its disjoint twin for the ablation."""
+# DTC under one metric, and the same start trained disjointly for the ablation.
+use rule job as fit_paper with:
     input:
-        series=series,
+        unpack(task),
         weights=rules.pretrain.output.weights,
     output:
-        joint=f"{OUT}/fits/{{dataset}}/dtc-{{metric}}-{{trial}}.npz",
-        disjoint=f"{OUT}/fits/{{dataset}}/disjoint-{{metric}}-{{trial}}.npz",
+        joint=f"{FITS}/dtc-{{metric}}-{{trial}}.npz",
+        disjoint=f"{FITS}/disjoint-{{metric}}-{{trial}}.npz",
     params:
         **step(
-            "fit_paper",
+            "fit.paper",
             metric=lambda w: w.metric,
             seed=seed,
             schedule=config["paper"]["schedule"],
             device=DEVICE,
         ),
     log:
-        log_file("fit_paper/{dataset}/{metric}-{trial}"),
-    benchmark:
-        usage_file("fit_paper/{dataset}/{metric}-{trial}")
-    threads: 1
+        f"{LOGS}/fit_paper/{{dataset}}/{{metric}}-{{trial}}.log",
     resources:
-        **needs(1200, 3, mem_per_mb=5, minutes_per_mb=3),
-        **GPU,
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **device_needs(800, 3, mem_per_mb=5, minutes_per_mb=3),
 
 
-rule fit_recipe:
-    """One of our own recipes."""
+use rule job as fit_recipe with:
     input:
-        series=series,
+        unpack(task),
     output:
-        fit=f"{OUT}/fits/{{dataset}}/{{recipe}}-{{trial}}.npz",
+        fit=f"{FITS}/{{recipe}}-{{trial}}.npz",
     params:
         **step(
-            "fit_recipe",
+            "fit.recipe",
             loads=lambda w: recipe(w.recipe),
             estimator=lambda w: estimator(w.recipe, seed(w)),
         ),
     log:
-        log_file("fit_recipe/{dataset}/{recipe}-{trial}"),
-    benchmark:
-        usage_file("fit_recipe/{dataset}/{recipe}-{trial}")
-    threads: 1
+        f"{LOGS}/fit_recipe/{{dataset}}/{{recipe}}-{{trial}}.log",
     resources:
-        **needs(1200, 2, mem_per_mb=8, minutes_per_mb=0.05),
-        **GPU,
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **device_needs(800, 2, mem_per_mb=8, minutes_per_mb=0.05),
 
 
-rule save_model:
-    """A model of the user's file, for its page and for `dtc predict`."""
+# Complete linkage draws no random numbers, so it has no trials.
+use rule job as fit_linkage with:
     input:
-        series=series,
+        unpack(task),
     output:
-        model=f"{OUT}/clusters/{{dataset}}/model.dtc",
+        fit=f"{FITS}/hierarchical-{{metric}}.npz",
     params:
-        **step(
-            "save_model",
-            loads=lambda w: recipe(own_recipe(w)),
-            estimator=lambda w: estimator(own_recipe(w)),
-        ),
+        **step("fit.linkage", metric=lambda w: w.metric),
     log:
-        log_file("save_model/{dataset}"),
-    benchmark:
-        usage_file("save_model/{dataset}")
-    threads: 1
+        f"{LOGS}/fit_linkage/{{dataset}}/{{metric}}.log",
     resources:
-        **needs(1200, 2, mem_per_mb=8, minutes_per_mb=0.05),
-        **GPU,
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **cpu_needs(1100, 2, mem_per_mb=10, minutes_per_mb=0.05),
 
 
-rule explain_clusters:
-    """Heatmaps, a map and the stability of that model's clusters."""
+use rule job as fit_kshape with:
     input:
-        series=series,
-        model=rules.save_model.output.model,
+        unpack(task),
     output:
-        explanation=f"{OUT}/maps/{{dataset}}/explanation.npz",
+        fit=f"{FITS}/kshape-{{trial}}.npz",
     params:
-        **step("explain_clusters", loads=lambda w: recipe(own_recipe(w))),
+        **step("fit.kshape", seed=seed, **config["kshape"]),
     log:
-        log_file("explain_clusters/{dataset}"),
-    benchmark:
-        usage_file("explain_clusters/{dataset}")
-    threads: 1
+        f"{LOGS}/fit_kshape/{{dataset}}/{{trial}}.log",
     resources:
-        **needs(1200, 3, mem_per_mb=8, minutes_per_mb=0.1),
-        **GPU,
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **needs(900, 10, mem_per_mb=10, minutes_per_mb=5),
 
 
-rule map_paper:
-    """Train the paper's heatmap network on DTC's clusters of the MMS windows."""
+use rule job as detect with:
+    input:
+        series=PREPARED["series"],
+    output:
+        fit=f"{FITS}/{{detector}}.npz",
+    params:
+        **step("fit.detector", detector=lambda w: w.detector),
+    log:
+        f"{LOGS}/detect/{{dataset}}/{{detector}}.log",
+    resources:
+        **needs(400, 2, mem_per_mb=8, minutes_per_mb=0.02),
+
+
+# Train the paper's heatmap network on the first trial's clusters of the MMS windows, under CID
+# (the paper's best metric there) or else under the first metric.
+use rule job as map_paper with:
     input:
         series=rules.prepare_mms.output.series,
-        fit=figure3_fit,
+        fit=f"{OUT}/fits/MMS/dtc-{'CID' if 'CID' in config['metrics'] else config['metrics'][0]}-0.npz",
     output:
         maps=f"{OUT}/maps/paper.npz",
     params:
-        **step("map_paper", device=DEVICE),
+        **step("fit.map_paper", device=DEVICE),
     log:
-        log_file("map_paper"),
-    benchmark:
-        usage_file("map_paper")
-    threads: 1
+        f"{LOGS}/map_paper.log",
     resources:
-        **needs(700, 2, mem_per_mb=8, minutes_per_mb=0.1),
-        **GPU,
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **device_needs(300, 2, mem_per_mb=8, minutes_per_mb=0.1),
 
 
-rule map_transient:
-    """The transient recipe's heatmaps of the MMS windows."""
+use rule job as map_transient with:
     input:
         series=rules.prepare_mms.output.series,
     output:
         maps=f"{OUT}/maps/transient.npz",
     params:
-        **step("map_transient", loads=recipe("transient"), estimator=estimator("transient")),
+        **step("fit.map_transient", loads=recipe("transient"), estimator=estimator("transient")),
     log:
-        log_file("map_transient"),
-    benchmark:
-        usage_file("map_transient")
-    threads: 1
+        f"{LOGS}/map_transient.log",
     resources:
-        **needs(900, 2, mem_per_mb=8, minutes_per_mb=0.05),
-        **GPU,
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
-
-
-rule fit_linkage:
-    """Complete linkage under one metric. It draws no random numbers, so it has no trials."""
-    input:
-        series=series,
-    output:
-        fit=f"{OUT}/fits/{{dataset}}/hierarchical-{{metric}}.npz",
-    params:
-        **step("fit_linkage", metric=lambda w: w.metric),
-    log:
-        log_file("fit_linkage/{dataset}/{metric}"),
-    benchmark:
-        usage_file("fit_linkage/{dataset}/{metric}")
-    threads: 1
-    resources:
-        **needs(1500, 2, mem_per_mb=10, minutes_per_mb=0.05),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
-
-
-rule fit_kshape:
-    """k-Shape."""
-    input:
-        series=series,
-    output:
-        fit=f"{OUT}/fits/{{dataset}}/kshape-{{trial}}.npz",
-    params:
-        **step("fit_kshape", seed=seed, **config["kshape"]),
-    log:
-        log_file("fit_kshape/{dataset}/{trial}"),
-    benchmark:
-        usage_file("fit_kshape/{dataset}/{trial}")
-    threads: 1
-    resources:
-        **needs(900, 10, mem_per_mb=10, minutes_per_mb=5),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
-
-
-rule detect:
-    """A simple event detector."""
-    input:
-        series=series,
-    output:
-        fit=f"{OUT}/fits/{{dataset}}/{{detector}}.npz",
-    params:
-        **step("detect", detector=lambda w: w.detector),
-    log:
-        log_file("detect/{dataset}/{detector}"),
-    benchmark:
-        usage_file("detect/{dataset}/{detector}")
-    threads: 1
-    resources:
-        **needs(400, 2, mem_per_mb=8, minutes_per_mb=0.02),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **device_needs(500, 2, mem_per_mb=8, minutes_per_mb=0.05),

@@ -1,111 +1,66 @@
 """Figures and pages."""
 
+HAS_MMS = "MMS" in config["datasets"]
+HEATMAPS = [*rules.prepare_mms.output, *rules.map_paper.output, *rules.map_transient.output]
+# The page lists the checksums of the raw files: folders that rules make, and files given to us.
+RAW_MADE = expand(rules.fetch_ucr.output, dataset=UCR_SETS) + [MMS_INPUT["raw"]] * HAS_MMS
+RAW_GIVEN = MMS_READS * HAS_MMS + [entry["path"] for entry in FILES.values()]
 
-rule plot_figure3:
-    """Three MMS windows over their heatmaps."""
+
+use rule job as plot_figure3 with:
     input:
-        maps=heatmap_inputs,
+        maps=HEATMAPS,
     output:
-        png=report(
-            f"{OUT}/figure3.png",
-            caption="../report/figure3.rst",
-            category="Paper",
-        ),
+        png=shown("figure3.png", "figure3"),
         pdf=f"{OUT}/figure3.pdf",
     params:
-        **step("plot_figure3"),
+        **step("report.figure3"),
     log:
-        log_file("plot_figure3"),
-    benchmark:
-        usage_file("plot_figure3")
-    threads: 1
+        f"{LOGS}/plot_figure3.log",
     resources:
         **needs(400, 2, mem_per_mb=3),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
 
 
-rule plot_figure4:
-    """ROC curves."""
+use rule job as plot_figure4 with:
     input:
         table=rules.tabulate.output.csv,
         curves=expand(rules.score.output.curves, dataset=config["datasets"]),
     output:
-        png=report(
-            f"{OUT}/figure4.png",
-            caption="../report/figure4.rst",
-            category="Paper",
-        ),
+        png=shown("figure4.png", "figure4"),
         pdf=f"{OUT}/figure4.pdf",
     params:
-        **step("plot_figure4", own=list(FILES)),
+        **step("report.figure4", own=list(FILES)),
     log:
-        log_file("plot_figure4"),
-    benchmark:
-        usage_file("plot_figure4")
-    threads: 1
-    resources:
-        **needs(400, 2),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        f"{LOGS}/plot_figure4.log",
 
 
-rule report_results:
-    """One page with everything, and a verdict on each of the paper's claims."""
+# One page with everything, and a verdict on each of the paper's claims.
+use rule job as report_results with:
     input:
-        unpack(figure3_inputs),
+        **({"figure3": rules.plot_figure3.output.png, "maps": HEATMAPS} if HAS_MMS else {}),
         table=rules.tabulate.output.csv,
         ablation=rules.tabulate.output.ablation,
         figure4=rules.plot_figure4.output.png,
-        raw=raw_inputs,
+        raw=RAW_MADE + [ancient(path) for path in RAW_GIVEN],
     output:
-        page=report(
-            f"{OUT}/report.html",
-            caption="../report/page.rst",
-            category="Paper",
-        ),
+        page=shown("report.html", "page"),
     params:
-        **step("report_results", config=config),
+        **step("report.results", reads=RAW_GIVEN, config=config),
     log:
-        log_file("report_results"),
-    benchmark:
-        usage_file("report_results")
-    threads: 1
-    resources:
-        **needs(400, 2),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        f"{LOGS}/report_results.log",
 
 
-rule report_clusters:
-    """The labels and the page that `dtc cluster` gives, for one of the user's files."""
+# The labels and the page that `dtc cluster` gives, for one of the user's files.
+use rule job as report_clusters with:
     input:
-        series=f"{OUT}/data/{{dataset}}/series.npz",
-        truth=f"{OUT}/data/{{dataset}}/truth.npz",
-        explanation=rules.explain_clusters.output.explanation,
+        **PREPARED,
+        explanation=rules.fit_file.output.explanation,
     output:
         labels=f"{OUT}/clusters/{{dataset}}/labels.csv",
-        page=report(
-            f"{OUT}/clusters/{{dataset}}/report.html",
-            caption="../report/clusters.rst",
-            category="Own data",
-        ),
+        page=shown("clusters/{dataset}/report.html", "clusters", "Own data"),
     params:
-        **step("report_clusters"),
+        **step("report.clusters"),
     log:
-        log_file("report_clusters/{dataset}"),
-    benchmark:
-        usage_file("report_clusters/{dataset}")
-    threads: 1
+        f"{LOGS}/report_clusters/{{dataset}}.log",
     resources:
         **needs(600, 2, mem_per_mb=5, minutes_per_mb=0.01),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN

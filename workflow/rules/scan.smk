@@ -1,14 +1,12 @@
 """Find flux transfer events in continuous MMS data, a day per job."""
 
 
-rule fetch_day:
-    """The MMS files that cover one day."""
-    localrule: True
+use rule fetch as fetch_day with:
     output:
         folder=directory(f"{OUT}/raw/days/{{day}}"),
     params:
         **step(
-            "fetch_day",
+            "fetch.day",
             watch=lambda w: mirrored(MIRROR, w.day.replace("-", "")),
             probe=lambda w: scan_day(w).probe,
             start=lambda w: scan_day(w).fetch_start,
@@ -17,117 +15,71 @@ rule fetch_day:
             **SOURCES,
         ),
     log:
-        log_file("fetch_day/{day}"),
-    benchmark:
-        usage_file("fetch_day/{day}")
-    threads: 1
-    resources:
-        downloads=1,
-        **needs(300, 30),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        f"{LOGS}/fetch_day/{{day}}.log",
 
 
-rule scan_day:
-    """One day's candidates."""
+use rule job as scan_day with:
     input:
+        RECORD_START,
         raw=scan_files,
     output:
         found=f"{OUT}/scan/days/{{day}}.npz",
     params:
         **step(
-            "scan_day",
+            "scan.day",
+            watch=lambda w: [path.stat().st_size for path in scan_day(w).files or []],
             probe=lambda w: scan_day(w).probe,
             start=lambda w: scan_day(w).start,
             end=lambda w: scan_day(w).end,
             **{key: value for key, value in config["scan"].items() if key.startswith("min_")},
         ),
     log:
-        log_file("scan_day/{day}"),
-    benchmark:
-        usage_file("scan_day/{day}")
-    threads: 1
+        f"{LOGS}/scan_day/{{day}}.log",
     resources:
-        **needs(1000, 3, mem_per_mb=2, minutes_per_mb=0.005),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **cpu_needs(1000, 3, mem_per_mb=2, minutes_per_mb=0.005),
 
 
-rule merge_scan:
-    """All days' candidates, best first."""
+# All days' candidates, best first.
+use rule job as merge_scan with:
     input:
         days=scanned_days,
     output:
-        candidates=report(
-            f"{OUT}/scan/candidates.csv",
-            caption="../report/candidates.rst",
-            category="Scan",
-        ),
+        candidates=shown("scan/candidates.csv", "candidates", "Scan"),
     params:
-        **step("merge_scan"),
+        **step("scan.merge"),
     log:
-        log_file("merge_scan"),
-    benchmark:
-        usage_file("merge_scan")
-    threads: 1
+        f"{LOGS}/merge_scan.log",
     resources:
         **needs(400, 2, mem_per_mb=1, minutes_per_mb=0.005),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
 
 
-rule report_scan:
-    """An overview, and the field around each top candidate."""
+use rule job as report_scan with:
     input:
         days=scanned_days,
         candidates=rules.merge_scan.output.candidates,
     output:
-        page=report(
-            f"{OUT}/scan/report.html",
-            caption="../report/candidates.rst",
-            category="Scan",
-        ),
+        page=shown("scan/report.html", "candidates", "Scan"),
     params:
-        **step("report_scan", top=config["scan"]["top"]),
+        **step("scan.report", top=config["scan"]["top"]),
     log:
-        log_file("report_scan"),
-    benchmark:
-        usage_file("report_scan")
-    threads: 1
+        f"{LOGS}/report_scan.log",
     resources:
         **needs(600, 5, mem_per_mb=1, minutes_per_mb=0.005),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
 
 
-rule check_events:
-    """The transient recipe's scores on injected pulses and, if `files` has THEMIS, on real events."""
+# The transient recipe's scores on injected pulses and, if `files` has THEMIS, on real events.
+use rule job as check_events with:
     input:
+        **({"themis": expand(rules.prepare_file.output, dataset="THEMIS")} if "THEMIS" in FILES else {}),
         raw=rules.fetch_backgrounds.output.folder,
-        **{"themis": FILES[name]["path"] for name in FILES if name == "THEMIS"},
     output:
         table=f"{OUT}/events.csv",
     params:
-        **step("check_events", loads=recipe("transient")),
+        **step("score.events", loads=recipe("transient"), estimator=estimator("transient", device="cpu")),
     log:
-        log_file("check_events"),
-    benchmark:
-        usage_file("check_events")
-    threads: 1
+        f"{LOGS}/check_events.log",
     resources:
-        **needs(1200, 10),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **cpu_needs(800, 10),
 
 
 rule scan:

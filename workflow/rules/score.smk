@@ -1,58 +1,32 @@
 """The first rules that see true labels."""
 
 
-rule score:
-    """ROC, AUC, ARI and NMI of every method on one data set, over its trials."""
+# ROC, AUC, ARI and NMI of every method on one data set, over its trials.
+use rule job as score with:
     input:
-        series=f"{OUT}/data/{{dataset}}/series.npz",
-        truth=f"{OUT}/data/{{dataset}}/truth.npz",
+        **PREPARED,
         fits=fits,
     output:
         scores=f"{OUT}/scores/{{dataset}}.csv",
         curves=f"{OUT}/scores/{{dataset}}.npz",
     params:
-        **step("score", name=lambda w: w.dataset, bootstrap=config["bootstrap"]),
+        **step("score.dataset", name=lambda w: w.dataset, bootstrap=config["bootstrap"]),
     log:
-        log_file("score/{dataset}"),
-    benchmark:
-        usage_file("score/{dataset}")
-    threads: 1
+        f"{LOGS}/score/{{dataset}}.log",
     resources:
         **needs(500, 3, mem_per_mb=3, minutes_per_mb=0.2),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
 
 
-rule tabulate:
-    """Table 1 and the ablation."""
+use rule job as tabulate with:
     input:
         scores=expand(rules.score.output.scores, dataset=config["datasets"]),
         published=ancient(PUBLISHED),
     output:
-        csv=report(
-            f"{OUT}/table1.csv",
-            caption="../report/table1.rst",
-            category="Paper",
-        ),
+        csv=shown("table1.csv", "table1"),
         md=f"{OUT}/table1.md",
         tex=f"{OUT}/table1.tex",
-        ablation=report(
-            f"{OUT}/ablation.csv",
-            caption="../report/ablation.rst",
-            category="Paper",
-        ),
+        ablation=shown("ablation.csv", "ablation"),
     params:
-        **step("tabulate", watch=[contents(PUBLISHED), config["datasets"]]),
+        **step("score.tabulate", reads=[PUBLISHED], watch=config["datasets"]),
     log:
-        log_file("tabulate"),
-    benchmark:
-        usage_file("tabulate")
-    threads: 1
-    resources:
-        **needs(300, 2),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        f"{LOGS}/tabulate.log",

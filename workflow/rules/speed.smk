@@ -1,78 +1,60 @@
-"""Our time against each peer's, side by side."""
+"""Our time against each peer's, side by side. The parts run one at a time, each on one thread."""
+
+SPEED = config["speed"]
+TIMED = {"estimator": estimator("multiscale", device="cpu"), "repeats": SPEED["repeats"]}
+# Each part is a module of workflow/steps/speed. These are its settings.
+SPEED_PARTS = {
+    "layers": {"repeats": SPEED["repeats"]},
+    "fits": {
+        "pools": [POOLS.get(name) for name in PAPER_SETS],
+        "config": {key: config[key] for key in ("metrics", "trials")},
+    },
+    "sets": TIMED | {"cap": SPEED["cap"]},
+    "command": {"repeats": SPEED["repeats"]},
+    "scale": TIMED,
+}
+SPEED_INPUT = {"fits": {"series": prepared(PAPER_SETS)}, "sets": {"series": prepared(SPEED["datasets"])}}
+# What the parts run by name, or in other processes.
+SPEED_LOADS = {
+    "layers": [],
+    "fits": ["workflow.steps.fit.pretrain", "workflow.steps.fit.paper", "workflow.study.speed.plain"],
+    "command": ["dtc.__main__", *recipe("multiscale")],
+}
 
 
-rule measure_speed:
-    """One part of the timings. The parts run one at a time, each on one thread."""
+use rule job as measure_speed with:
     input:
-        unpack(speed_inputs),
+        RECORD_START,
+        unpack(lambda w: SPEED_INPUT.get(w.part, {})),
     output:
         rows=f"{OUT}/speed/{{part}}.csv",
     params:
         **step(
-            "measure_speed",
-            loads=speed_modules,
-            part=lambda w: w.part,
-            options=speed_options,
+            lambda w: f"speed.{w.part}",
+            loads=lambda w: SPEED_LOADS.get(w.part, recipe("multiscale")),
+            options=lambda w: SPEED_PARTS[w.part],
         ),
     log:
-        log_file("measure_speed/{part}"),
-    benchmark:
-        usage_file("measure_speed/{part}")
-    threads: 1
+        f"{LOGS}/measure_speed/{{part}}.log",
     resources:
         stopwatch=1,
-        **needs(4000, 240),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        **cpu_needs(3500, 240),
 
 
-rule plot_speed:
-    """All timings in one table and one plot."""
+use rule job as plot_speed with:
     input:
         parts=expand(rules.measure_speed.output.rows, part=SPEED_PARTS),
     output:
-        csv=report(
-            f"{OUT}/speed.csv",
-            caption="../report/speed.rst",
-            category="Speed",
-        ),
-        png=report(
-            f"{OUT}/speed.png",
-            caption="../report/speed.rst",
-            category="Speed",
-        ),
+        csv=shown("speed.csv", "speed", "Speed"),
+        png=shown("speed.png", "speed", "Speed"),
     params:
-        **step("plot_speed"),
+        **step("speed.plot"),
     log:
-        log_file("plot_speed"),
-    benchmark:
-        usage_file("plot_speed")
-    threads: 1
-    resources:
-        **needs(400, 2),
-    conda:
-        ENVIRONMENT
-    shell:
-        RUN
+        f"{LOGS}/plot_speed.log",
 
 
 rule speed:
+    """Timings against peers."""
     localrule: True
     input:
         rules.plot_speed.output,
-
-
-rule paper_data:
-    """The prepared data sets alone."""
-    localrule: True
-    input:
-        prepared(PAPER_SETS),
-
-
-rule paper_fits:
-    """The fits of the paper's recipe alone."""
-    localrule: True
-    input:
-        expand(rules.fit_paper.output, dataset=PAPER_SETS, metric=config["metrics"], trial=TRIALS),

@@ -12,8 +12,8 @@ from jsonschema.exceptions import best_match
 from snakemake.utils import update_config
 
 from dtc.errors import InputError
+from workflow.wiring.imports import ROOT
 
-ROOT = Path(__file__).resolve().parents[2]
 # Relative where it can be: Snakemake reruns a job whose inputs have moved with the checkout.
 RESOURCES = (Path() if Path.cwd() == ROOT else ROOT) / "workflow" / "resources"
 SCHEMA = yaml.safe_load((ROOT / "workflow/schemas/config.schema.yaml").read_bytes())

@@ -4,10 +4,11 @@ import io
 import logging
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from time import sleep
+from time import monotonic, sleep
 from typing import IO, TypeVar
 from urllib.parse import urlsplit
 
@@ -24,6 +25,7 @@ from workflow.study.archives.folders import digest
 USER_AGENT = "deep-temporal-clustering (Snakemake workflow for time-series clustering)"
 MAX_LISTING_BYTES = 2**26
 MAX_FILE_BYTES = 2**32
+PATIENCE = 30  # the seconds that a failing source may take before the next one is asked
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
@@ -55,9 +57,16 @@ class NotFound(DownloadError):
 class _Setback(Exception):
     """One failed attempt that another might mend."""
 
-    def __init__(self, reason: str, retry_after: float = 0, timed_out: bool = False) -> None:
+    def __init__(self, reason: str, retry_after: float = 0) -> None:
         super().__init__(reason)
-        self.retry_after, self.timed_out = retry_after, timed_out
+        self.retry_after = retry_after
+
+
+class _Later(Exception):
+    """A source that may still deliver, but only after a long wait."""
+
+    def __init__(self, wait: float) -> None:
+        self.wait = wait
 
 
 class Client:
@@ -70,6 +79,32 @@ class Client:
         self.sources = sources
         self._heard: set[str] = set()
         self._down: dict[str, str] = {}
+        self._failures: Counter[str] = Counter()  # by URL, since it last answered
+
+    def first_source(self, what: str, attempts: Mapping[str, Callable[[], T]]) -> T:
+        """The result of the first named attempt that works, or one error with every cause.
+
+        A source that needs a long wait goes to the back of the queue.
+        """
+        causes, waits = {}, dict.fromkeys(attempts, 0.0)
+        while waits:
+            source = min(waits, key=lambda name: waits[name])
+            if wait := waits.pop(source):
+                _log.info("waiting %.3g s to ask %s again", wait, source)
+                sleep(wait)
+                waits = {name: max(left - wait, 0) for name, left in waits.items()}
+            try:
+                return attempts[source]()
+            except _Later as later:
+                waits[source] = later.wait
+            except DownloadError as error:
+                causes[source] = f"{source}: {error}"
+            _log.info("%s did not deliver %s", source, what)
+        listed = "; ".join(causes[source] for source in attempts) or "sources gives no URL"
+        raise DownloadError(
+            f"cannot download {what}: {listed}. "
+            "To work without these servers, put the files in a folder and add --config mirror=DIR"
+        )
 
     def ask(self, url: str, parse: Callable[[bytes], T]) -> T:
         """A small reply, such as a listing, parsed."""
@@ -114,27 +149,32 @@ class Client:
         return path
 
     def _retry(self, url: str, attempt: Callable[[], T]) -> T:
-        host, failures = urlsplit(url).netloc, 0
+        host, start = urlsplit(url).netloc, monotonic()
         if host in self._down:
             raise DownloadError(self._down[host])
         while True:
             try:
-                return attempt()
+                result = attempt()
+                del self._failures[url]
+                return result
             except ValueError as error:
                 setback = _Setback(str(error))
             except _Setback as error:
                 setback = error
-            wait = max(self.sources.backoff * 2**failures, setback.retry_after)
-            failures += 1
-            if host not in self._heard and (setback.timed_out or failures > 1):
+            wait = max(self.sources.backoff * 2 ** self._failures[url], setback.retry_after)
+            self._failures[url] += 1
+            if host not in self._heard and self._failures[url] > 1:
                 # With no network at all, patience only delays the message.
                 self._down[host] = f"{setback} ({host})"
                 raise DownloadError(self._down[host])
             if setback.retry_after > self.sources.longest_wait:
                 raise DownloadError(f"{setback}, asking for a wait of {wait:.0f} s ({host})")
-            if failures > self.sources.retries:
+            if self._failures[url] > self.sources.retries:
+                del self._failures[url]
                 raise DownloadError(f"{setback} ({host})")
-            _log.info("%s: %s; trying again in %.3g s", host, setback, wait)
+            _log.info("%s: %s; it can be tried again in %.3g s", host, setback, wait)
+            if monotonic() - start + wait > PATIENCE:
+                raise _Later(wait)
             sleep(wait)
 
     def _receive(self, url: str, body: IO[bytes], limit: int, label: str = "") -> None:
@@ -152,22 +192,9 @@ class Client:
                         if body.tell() > limit:
                             raise DownloadError(f"the reply exceeds {limit:,} bytes ({host})")
         except requests.RequestException as error:
+            if isinstance(error, requests.ReadTimeout):  # it connected, so it is only slow
+                self._heard.add(host)
             raise _explain(error, url) from error
-
-
-def first_source(what: str, attempts: Mapping[str, Callable[[], T]]) -> T:
-    """The result of the first named attempt that works, or one error with every cause."""
-    causes = []
-    for source, attempt in attempts.items():
-        try:
-            return attempt()
-        except DownloadError as error:
-            causes.append(f"{source}: {error}")
-            _log.info("%s did not deliver %s", source, what)
-    raise DownloadError(
-        f"cannot download {what}: {'; '.join(causes) or 'sources gives no URL'}. "
-        "To work without these servers, put the files in a folder and add --config mirror=DIR"
-    )
 
 
 def is_cached(path: Path) -> bool:
@@ -210,7 +237,7 @@ def _progress(reply: requests.Response, label: str, host: str) -> tqdm:
 
 def _explain(error: requests.RequestException, url: str) -> Exception:
     if isinstance(error, requests.Timeout) or isinstance(error.__context__, ReadTimeoutError):
-        return _Setback("timed out", timed_out=True)
+        return _Setback("timed out")
     if isinstance(error, requests.exceptions.ChunkedEncodingError):
         return _Setback("the transfer was cut off")
     if isinstance(error, requests.exceptions.SSLError):

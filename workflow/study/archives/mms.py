@@ -19,7 +19,6 @@ from workflow.study.archives.download import (
     DownloadError,
     NotFound,
     Sources,
-    first_source,
     is_cached,
 )
 from workflow.study.archives.folders import mirror_folder
@@ -120,7 +119,7 @@ class Archive:
         servers.sort(key=lambda server: server[0] in self._failing)  # sit out its retries only once
         attempts = {name: partial(attempt, name, listing) for name, url, listing in servers if url}
         try:
-            return first_source(str(query), attempts)
+            return self._client.first_source(str(query), attempts)
         except DownloadError:
             if listed and not any(listed.values()):  # an answer, not an outage
                 return {}

@@ -18,7 +18,6 @@ from workflow.study.archives.download import (
     DownloadError,
     NotFound,
     Sources,
-    first_source,
     is_cached,
 )
 from workflow.study.archives.folders import link, mirror_folder, whole_folder
@@ -92,7 +91,7 @@ def _from_network(name: str, record: str | None, cache: Path, client: Client) ->
     if site := client.sources.ucr_fallback.rstrip("/"):
         url, check = f"{site}/{name}.zip", partial(_check_zip, name)
         attempts["the archive's site"] = lambda: [client.download(url, archive, check)]
-    return first_source(f"the UCR set {name}", attempts)
+    return client.first_source(f"the UCR set {name}", attempts)
 
 
 def _from_zenodo(record: str, splits: list[Path], client: Client) -> list[Path]:

@@ -1,5 +1,6 @@
 """Windows of B_N around listed events."""
 
+import logging
 from itertools import groupby
 from pathlib import Path
 
@@ -11,11 +12,15 @@ from dtc.data.mms.field import Segment, read_field
 from dtc.data.mms.grid import RATE, STEP, window_span
 from dtc.data.mms.names import newest
 from dtc.data.mms.times import to_datetime
-from dtc.errors import InputError
+from workflow.study.data.losses import require_enough
+
+GAP = "a gap in the data"
+
+_log = logging.getLogger(__name__)
 
 
 def event_windows(paths: list[Path], events: list[Event], length: int) -> Dataset:
-    """One window centred on each event, in the order given. A gap in a window is an error."""
+    """One window centred on each event, in the order given. Windows with a gap are left out."""
     files = newest(paths)
     windows: dict[Event, np.ndarray] = {}
     simulated = False
@@ -28,9 +33,8 @@ def event_windows(paths: list[Path], events: list[Event], length: int) -> Datase
         segments = read_field(own, first, last)
         simulated |= any(segment.simulated for segment in segments)
         windows |= {event: _cut(segments, start, length) for event, (start, _) in spans.items()}
-    _refuse_gaps({event: windows[event] for event in events})
     labels = [event.label for event in events]
-    return Dataset(
+    dataset = Dataset(
         np.stack([windows[event] for event in events])[:, None],
         np.array([str(event) for event in events]),
         None if None in labels else np.array(labels),
@@ -39,6 +43,11 @@ def event_windows(paths: list[Path], events: list[Event], length: int) -> Datase
         step_seconds=1 / RATE,
         unit="nT",
     )
+    gaps = np.isnan(dataset.values).any(axis=(1, 2))
+    require_enough(events, [event for event, gap in zip(events, gaps, strict=True) if gap], GAP)
+    for name in dataset.ids[gaps]:
+        _log.warning("%s is left out: %s", name, GAP)
+    return dataset.without(gaps, GAP)
 
 
 def _cut(segments: list[Segment], start: int, length: int) -> np.ndarray:
@@ -48,17 +57,3 @@ def _cut(segments: list[Segment], start: int, length: int) -> np.ndarray:
         inside = slice(*np.searchsorted(segment.time, [start, start + length * STEP]))
         window[(segment.time[inside] - start) // STEP] = segment.b_lmn[inside, 2]
     return window
-
-
-def _refuse_gaps(windows: dict[Event, np.ndarray]) -> None:
-    gaps = [
-        f"{event} (lacks {np.isnan(window).sum() / RATE:.4g} s of {len(window) / RATE:g} s)"
-        for event, window in windows.items()
-        if np.isnan(window).any()
-    ]
-    if gaps:
-        named = ", ".join(gaps[:10]) + (f" and {len(gaps) - 10} more" if len(gaps) > 10 else "")
-        raise InputError(
-            f"a data gap falls in the window of {len(gaps)} event(s): {named}. "
-            "Remove them from the event list"
-        )

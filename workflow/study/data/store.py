@@ -1,6 +1,5 @@
 """A prepared data set on disk. Labels go in a file of their own, which no fit is given."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ from dtc.data.dataset import Dataset
 from dtc.data.series import Collection, require_distinct
 from dtc.errors import InputError
 from dtc.files import write_arrays
+from workflow.study.data.fits import Fit
 
 
 def save_dataset(
@@ -19,23 +19,12 @@ def save_dataset(
         n_clusters = len(np.unique(dataset.labels))
         if n_clusters < 2:
             raise InputError(f"{dataset.title}: every series has the same label; two are needed")
-    about = {
-        "title": dataset.title,
-        "description": dataset.description,
-        "step_seconds": dataset.step_seconds,
-        "unit": dataset.unit,
-    }
-    ids = np.asarray(dataset.ids, dtype=str)
-    labels = None if dataset.labels is None else np.asarray(dataset.labels, dtype=str)
-    write_arrays(series, values=dataset.values, ids=ids, about=json.dumps(about), k=n_clusters)
-    write_arrays(truth, labels=labels, events=dataset.events)
+    write_arrays(series, **dataset.to_arrays(), k=n_clusters)
+    write_arrays(truth, **dataset.truth_arrays())
 
 
 def load_dataset(series: Path, truth: Path | None = None) -> Dataset:
-    known = dict(np.load(truth)) if truth else {}
-    with np.load(series) as stored:
-        about = json.loads(str(stored["about"]))
-        return Dataset(stored["values"], stored["ids"], **known, **about)
+    return Dataset.from_arrays({**np.load(series), **(np.load(truth) if truth else {})})
 
 
 def load_series(series: Path) -> np.ndarray:
@@ -48,10 +37,16 @@ def stated_clusters(series: Path) -> int | None:
         return int(stored["k"]) if "k" in stored else None
 
 
-def load_task(series: Path) -> tuple[np.ndarray, int]:
+def load_task(series: Path, counted: Path | None = None) -> tuple[np.ndarray, int]:
     """The series, and the number of clusters to find in them."""
-    values, n_clusters = load_series(series), stated_clusters(series)
-    if n_clusters is None:
-        raise InputError(f"{series}: the data set has neither labels nor n_clusters")
+    values, n_clusters = load_series(series), cluster_count(series, counted)
     require_distinct(values, n_clusters)
     return values, n_clusters
+
+
+def cluster_count(series: Path, counted: Path | None) -> int:
+    """As the data set states it, or else as the fit in `counted` chose it."""
+    n_clusters = Fit.load(counted).soft.shape[1] if counted else stated_clusters(series)
+    if n_clusters is None:
+        raise InputError(f"{series}: the data set has neither labels nor n_clusters")
+    return n_clusters

@@ -10,11 +10,12 @@ _LATEX |= {sign: "\\" + sign for sign in "&%$#_{}"}
 
 
 def markdown(table: pd.DataFrame) -> str:
-    header, *rows = (
-        "| " + " | ".join(re.sub(r"([\\`*_|<>\[\]$&~])", r"\\\1", cell) for cell in row) + " |"
-        for row in _cells(table)
-    )
+    header, *rows = ("| " + " | ".join(map(markdown_text, row)) + " |" for row in _cells(table))
     return "\n".join([header, "|---" + "|---:" * (table.shape[1] - 1) + "|", *rows]) + "\n"
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"([\\`*_|<>\[\]$&~])", r"\\\1", text)
 
 
 def latex(table: pd.DataFrame, caption: str) -> str:

@@ -14,7 +14,9 @@ CAPTION = (
 
 def caption(table: pd.DataFrame) -> str:
     other_windows = " The published MMS values are for other windows than these."
-    return CAPTION + other_windows * ("MMS" in set(table.name))
+    losses = table[table.left_out != ""].drop_duplicates("dataset")
+    notes = "".join(f" {row.dataset} has {row.left_out}." for row in losses.itertuples())
+    return CAPTION + other_windows * ("MMS" in set(table.name)) + notes
 
 
 def wide_table(table: pd.DataFrame, score: str = "auc") -> pd.DataFrame:
@@ -36,7 +38,7 @@ def wide_table(table: pd.DataFrame, score: str = "auc") -> pd.DataFrame:
 def _describe(group: pd.DataFrame) -> dict[str, str]:
     first = group.iloc[0]
     return {
-        "Data set": first.dataset,
+        "Data set": ", ".join(filter(None, [first.dataset, first.left_out.partition(":")[0]])),
         "N": str(first.n),
         "L": str(first.length),
         "r": _number(first.ratio),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -63,9 +64,11 @@ def themis_cases(dataset: Dataset) -> Cases:
         )
 
 
-def score_cases(cases: Cases) -> pd.DataFrame:
+def score_cases(cases: Cases, estimator: dict[str, Any]) -> pd.DataFrame:
     """One row for each case: the means over its seeds."""
-    table = pd.DataFrame([{"windows": name} | _score(dataset) for name, dataset in cases])
+    table = pd.DataFrame(
+        [{"windows": name} | _score(dataset, estimator) for name, dataset in cases]
+    )
     return table.groupby("windows", sort=False).mean().reset_index()
 
 
@@ -84,9 +87,9 @@ def both_found(heat: np.ndarray, events: np.ndarray) -> float:
     return float((np.abs(np.sort(peaks) - centres) <= 2 * sigmas).all(axis=1).mean())
 
 
-def _score(dataset: Dataset) -> dict[str, float]:
+def _score(dataset: Dataset, estimator: dict[str, Any]) -> dict[str, float]:
     series, truth = dataset.values, dataset.labels == "1"
-    model = DTC(recipe="transient", device="cpu").fit(series)
+    model = DTC(**estimator).fit(series)
     heat = model.heatmap(series)
     rankings = {
         "window_std": window_std(series),

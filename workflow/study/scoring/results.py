@@ -11,7 +11,7 @@ KEY = ["name", "method", "metric"]
 
 def read_results(*paths: Path) -> pd.DataFrame:
     """Tables that our own steps wrote, joined. Names stay text, even one such as NA."""
-    texts = {"dataset": str, "name": str, "metric": str}
+    texts = {"dataset": str, "name": str, "metric": str, "left_out": str}
     return pd.concat([pd.read_csv(path, converters=texts) for path in paths], ignore_index=True)
 
 

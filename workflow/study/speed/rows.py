@@ -3,15 +3,27 @@
 import os
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from dtc.errors import DTCError
+from workflow.study.scoring.results import write_results
 from workflow.study.speed.timing import Run, peak_mb
 
 Row = dict[str, Any]
+
+
+def writes_rows(measure: Callable[..., Iterator[Row]]) -> Callable[..., None]:
+    """Turn a generator of rows into a step's `run`, which writes them to its output `rows`."""
+
+    def run(rows: Path, options: dict[str, Any], **files: Any) -> None:
+        write_results(pd.DataFrame(measure(**files, **options)), rows)
+
+    return run
 
 
 def row(case: str, ours: Sequence[Run], peer: str = "", theirs: Sequence[Run] = ()) -> Row:

@@ -3,13 +3,14 @@
 import logging
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from workflow.study.baselines import peers
 from workflow.study.data.store import load_task
-from workflow.study.speed.ours import multiscale
-from workflow.study.speed.rows import Row, row
+from workflow.study.speed.ours import our_clusterer
+from workflow.study.speed.rows import Row, row, writes_rows
 from workflow.study.speed.timing import Clusterer, Run, capped_runs, warm_up
 
 PEERS: dict[str, Clusterer] = {
@@ -23,9 +24,10 @@ FASTER_KSHAPE = "the faster k-Shape on each set"
 log = logging.getLogger(__name__)
 
 
-def measure(series: list[Path], repeats: int, cap: float) -> Iterator[Row]:
+@writes_rows
+def run(series: list[Path], estimator: dict[str, Any], repeats: int, cap: float) -> Iterator[Row]:
     """A repeat is a seed. A peer that passes `cap` counts at the cap for the seeds left."""
-    methods = {"ours": multiscale} | PEERS
+    methods = {"ours": our_clusterer(estimator)} | PEERS
     for clusterer in methods.values():
         warm_up(clusterer)
     seconds = {name: np.full((len(series), repeats), float(cap)) for name in methods}

@@ -12,8 +12,8 @@ from workflow.study.data.fits import Fit
 from workflow.study.data.store import load_task
 
 
-def run(series: Path, metric: str, fit: Path) -> None:
-    values, n_clusters = load_task(series)
+def run(series: Path, metric: str, fit: Path, counted: Path | None = None) -> None:
+    values, n_clusters = load_task(series, counted)
     scaler = Scaler(values.shape[1])
     scaler.fit(values)
     x = scaler(torch.from_numpy(values)).double()

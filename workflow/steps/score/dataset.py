@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from dtc.data.dataset import Dataset, listed
 from dtc.files import write_arrays
 from workflow.study.data.fits import Fit
 from workflow.study.data.store import load_dataset
@@ -33,6 +34,7 @@ def run(
         "ratio": sizes[1] / sizes[0] if len(sizes) == 2 else np.nan,
         "pool": next((trials[0].pool for trials in runs.values() if trials[0].pool), None),
         "name": name,
+        "left_out": _left_out(dataset),
     }
     rows, rocs = [], {}
     for (method, metric), trials in runs.items():
@@ -41,3 +43,10 @@ def run(
         rows.append(identity | row | {"trials": len(trials), "k": trials[0].soft.shape[1]} | about)
     write_results(pd.DataFrame(rows), scores)
     write_arrays(curves, **rocs)
+
+
+def _left_out(dataset: Dataset) -> str:
+    if not (lost := dataset.left_out):
+        return ""
+    reasons = ", ".join(dict.fromkeys(lost.values()))
+    return f"{len(lost)} of {len(lost) + len(dataset)} left out: {reasons} ({listed(lost)})"

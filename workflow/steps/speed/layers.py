@@ -10,7 +10,7 @@ from dtc.model.metrics import METRICS
 from dtc.recipes.paper import training
 from dtc.recipes.paper.autoencoder import Autoencoder, TunedAutoencoder
 from dtc.recipes.paper.pretraining import BATCH
-from workflow.study.speed.rows import Row, in_turns, row
+from workflow.study.speed.rows import Row, in_turns, row, writes_rows
 from workflow.study.speed.timing import Run, timed
 
 POOLS = {80: 4, 512: 8, 1440: 15}  # the paper's, by length
@@ -18,7 +18,8 @@ STEPS = 10
 SCIPY_NAMES = {"EUCL": "euclidean", "COR": "correlation"}
 
 
-def measure(repeats: int) -> Iterator[Row]:
+@writes_rows
+def run(repeats: int) -> Iterator[Row]:
     generator = torch.Generator().manual_seed(0)
     for length, pool in POOLS.items():
         x = torch.randn(BATCH, 1, length, generator=generator)

@@ -38,7 +38,7 @@ def run(
     hits = hit_rate(heat.paper, events) if heat and events is not None else None
     known = {score: title for score, title in OTHER_SCORES.items() if scores[score].notna().any()}
     write_page(
-        Path(provenance.__file__).with_name("templates") / "results.html",
+        Path(__file__).with_name("templates") / "results.html",
         page,
         datasets=list(scores.dataset.unique()),
         verdicts=verdicts(scores, pairs, hits),

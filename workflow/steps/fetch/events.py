@@ -1,13 +1,13 @@
-"""Fetch the FGM files that an event list needs."""
+"""Fetch the FGM files that an event list needs. A few may be missing."""
 
 from pathlib import Path
 
 from dtc.data.mms.events import read_events
 from dtc.data.mms.grid import window_span
-from dtc.errors import InputError
 from workflow.study.archives.download import Sources
 from workflow.study.archives.folders import publish
 from workflow.study.archives.mms import Archive, Query
+from workflow.study.data.losses import require_enough
 
 
 def run(
@@ -15,22 +15,18 @@ def run(
 ) -> None:
     archive = Archive(mirror, Path(cache).expanduser(), Sources(**sources))
     files: dict[str, Path] = {}
-    missing = []
-    for event in read_events(events):
+    listed, missing = read_events(events), []
+    for event in listed:
         span = window_span(event.centre, window["length"])
         found = archive.files(Query(event.probe, "srvy", *span))
         if mirror and not found:
             found = archive.files(Query(event.probe, "brst", *span))
         if not found:
-            missing.append(str(event))
+            missing.append(event)
         files |= found
-    if missing:
-        named = ", ".join(missing[:3]) + (", …" if len(missing) > 3 else "")
-        which = f"no FGM file for {len(missing)} event(s) of {events} ({named})"
-        raise InputError(
-            f"mirror={mirror} has {which}: add the files, leave out mirror to download them, "
-            "or use mms=injected"
-            if mirror
-            else f"the servers list {which}: remove them from the event list"
-        )
+    if mirror:
+        advice = "Add the files, leave out mirror to download them, or use mms=injected"
+        require_enough(listed, missing, f"no FGM file in mirror={mirror}", advice)
+    else:
+        require_enough(listed, missing, "no FGM file on the servers")
     publish(files, folder)

@@ -8,6 +8,6 @@ from workflow.study.data.fits import Fit
 from workflow.study.data.store import load_task
 
 
-def run(series: Path, seed: int, max_iter: int, fit: Path) -> None:
-    labels, distances = kshape(*load_task(series), seed, max_iter)
+def run(series: Path, seed: int, max_iter: int, fit: Path, counted: Path | None = None) -> None:
+    labels, distances = kshape(*load_task(series, counted), seed, max_iter)
     Fit("kshape", soft_assign(distances), labels).save(fit)

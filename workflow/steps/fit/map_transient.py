@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from dtc.estimator import DTC
 from dtc.files import write_arrays
-from workflow.steps.fit_recipe import fitted
 from workflow.study.data.store import load_dataset
 
 
 def run(series: Path, estimator: dict[str, Any], maps: Path) -> None:
-    model = fitted(series, estimator)
-    write_arrays(maps, heat=model.heatmap(load_dataset(series).values), labels=model.labels_)
+    values = load_dataset(series).values
+    model = DTC(2, **estimator).fit(values)
+    write_arrays(maps, heat=model.heatmap(values), labels=model.labels_)

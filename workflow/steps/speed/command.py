@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from workflow.study.speed.rows import Row, in_turns, row, whole_process
+from workflow.study.speed.rows import Row, in_turns, row, whole_process, writes_rows
 from workflow.study.speed.simulated import three_shapes
 
 PEER = """
@@ -20,7 +20,8 @@ pd.Series(KShape(3, random_state=0).fit(series[:, None]).labels_).to_csv(sys.arg
 """
 
 
-def measure(repeats: int) -> Iterator[Row]:
+@writes_rows
+def run(repeats: int) -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         file, out = Path(folder, "series.csv"), Path(folder, "out")
         np.savetxt(file, three_shapes(1000, 500), fmt="%.5f", delimiter=",")

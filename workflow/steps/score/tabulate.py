@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dtc.files import write_text
-from workflow.study.figures.markup import latex, markdown
+from workflow.study.figures.markup import latex, markdown, markdown_text
 from workflow.study.figures.table1 import caption, wide_table
 from workflow.study.scoring import results
 
@@ -16,5 +16,5 @@ def run(
     results.write_results(table, csv)
     results.write_results(results.ablation(everything), ablation)
     wide = wide_table(table)
-    write_text(md, f"{markdown(wide)}\n{caption(table)}\n")
+    write_text(md, f"{markdown(wide)}\n{markdown_text(caption(table))}\n")
     write_text(tex, latex(wide, caption(table)))

@@ -24,8 +24,9 @@ def run(
     device: str,
     joint: Path,
     disjoint: Path,
+    counted: Path | None = None,
 ) -> None:
-    values, n_clusters = load_task(series)
+    values, n_clusters = load_task(series, counted)
     options = Options(
         n_clusters, seed, resolve_device(device), {"metric": metric}, labels_only=True
     )

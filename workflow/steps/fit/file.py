@@ -1,0 +1,20 @@
+"""Fit a user's data set as `dtc cluster` does, and keep all that later jobs need of the fit."""
+
+from pathlib import Path
+from typing import Any
+
+from dtc.estimator import DTC
+from dtc.report.explain import explain
+from workflow.study.data.fits import Fit
+from workflow.study.data.store import load_dataset, stated_clusters
+
+
+def run(series: Path, estimator: dict[str, Any], model: Path, explanation: Path, fit: Path) -> None:
+    values, fitted = (
+        load_dataset(series).values,
+        DTC(stated_clusters(series) or "auto", **estimator),
+    )
+    explained = explain(fitted, values, fitted.fit_transform(values))
+    fitted.save(model)
+    explained.save(explanation)
+    Fit(fitted.recipe, explained.probabilities, fitted.labels_).save(fit)
