@@ -1,6 +1,8 @@
 """The public estimator."""
 
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
@@ -19,8 +21,11 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from dtc import storage
-from dtc.data.series import Collection, require_distinct, stretch
-from dtc.errors import InputError
+from dtc.data.alignment import Alignment, Kept, comparable
+from dtc.data.dataset import Dataset
+from dtc.data.inputs import as_dataset
+from dtc.data.series import extent, require_distinct, stretch
+from dtc.errors import InputError, naming, spelling
 from dtc.model.device import resolve_device
 from dtc.recipes import METRIC_NAMES, RECIPES, recipe_module
 from dtc.recipes.base import Options
@@ -32,8 +37,11 @@ if TYPE_CHECKING:
 class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseEstimator):
     """Deep Temporal Clustering (Madiraju et al. 2018), and two recipes that go past it.
 
-    `X` is (n, length), (n, channels, length), or a list of series of unequal lengths. Trailing NaN
-    ends a series, any other NaN is interpolated, and unequal series are stretched to one length.
+    `X` is an array (n, length) or (n, channels, length), a list of series of unequal lengths, a
+    pandas frame in any layout that a file may have, a list or dict of frames or Series, or what
+    `dtc.windows` and `read_table` return. docs/reading.md has the rules for gaps and times.
+    A series with next to no values is left out with a warning: its label is -1, and its rows in
+    other outputs are NaN.
 
     Parameters
     ----------
@@ -55,6 +63,12 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
     Attributes
     ----------
     labels_ : ndarray (n,)
+    ids_ : ndarray (n,)
+        What each label belongs to: a name, a window's start, or a place in an array.
+    left_out_ : dict
+        Why each series with the label -1 was left out, by id.
+    channels_, times_
+        The channels' names, and the shared clock over which series are compared, if any.
     n_clusters_ : int
     model_ : torch.nn.Module
     n_channels_, length_ : int
@@ -104,56 +118,76 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         """As `fit(X).transform(X)`, without the second pass."""
-        return self._fit(X).cpu().numpy()
+        return self._fit(X)
 
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of each series, (n,)."""
-        return self.predict_proba(X).argmax(axis=1)
+        probabilities = self.predict_proba(X)
+        return np.where(np.isnan(probabilities[:, 0]), -1, probabilities.argmax(axis=1))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Soft assignments (eq. 1 of the paper), (n, n_clusters). Rows sum to 1."""
-        collection = self._collect(X)
-        return self._run(self.model_, collection)
+        with self._matched(X) as (given, kept):
+            return _in_place(self._run(self.model_, kept.dataset), kept, len(given))
 
     def transform(self, X: Any) -> np.ndarray:
         """The latent of each series, (n, size)."""
-        collection = self._collect(X)
-        return self._run(self.model_.encode, collection)
+        with self._matched(X) as (given, kept):
+            return _in_place(self._run(self.model_.encode, kept.dataset), kept, len(given))
 
     def heatmap(self, X: Any) -> np.ndarray:
-        """(n, length): high where a series shows its cluster's evidence; NaN past its end."""
-        collection = self._collect(X)
-        heat = self._run(self.model_.heatmap, collection)
-        if collection.width == heat.shape[1] and (collection.lengths == collection.width).all():
-            return heat
-        own = np.full((len(heat), collection.width), np.nan, dtype=heat.dtype)
-        for index, length in enumerate(collection.lengths):
-            own[index, :length] = stretch(heat[index], length)
-        return own
+        """(n, length): high where a series shows its cluster's evidence; NaN past its ends."""
+        with self._matched(X) as (given, kept):
+            heat = self._run(self.model_.heatmap, kept.dataset)
+        return _in_place(_on_given_steps(heat, kept), kept, len(given))
 
     def stability(self, X: Any) -> "Stability":
         """Whether `X`, the training data, holds these clusters or only noise."""
         from dtc.selection import stability
 
-        series = self._collect(X).for_fit(self.normalize)
-        return stability(recipe_module(self.recipe), series, self._options(self.n_clusters_))
+        with self._matched(X) as (_, kept):
+            normalize = self.params_["normalize"]
+            series = self.alignment_.collect(kept.dataset, normalize).for_fit(normalize)
+            options = self._options(self.params_, self.n_clusters_)
+            return stability(recipe_module(self.params_["recipe"]), series, options)
 
     def save(self, path: str | Path) -> None:
         """Write the fitted model in a versioned format that holds no code."""
         check_is_fitted(self)
-        seed = int(self.random_state) if isinstance(self.random_state, Integral) else None
-        params = self.get_params() | {"random_state": seed}
-        shape = (self.n_channels_, self.length_, self.n_features_in_)
-        storage.write(path, storage.Saved(params, shape, self.labels_, self.model_))
+        state = self.params_["random_state"]
+        header = {
+            "params": self.params_
+            | {"random_state": state if isinstance(state, Integral) else None},
+            "shape": (self.n_channels_, self.length_, self.n_features_in_),
+            "config": self.model_.config,
+            "left_out": self.left_out_,
+        }
+        arrays = {"labels": self.labels_, "ids": self.ids_} | storage.state_arrays(self.model_)
+        arrays |= storage.prefixed(storage.ALIGNMENT, self.alignment_.to_arrays())
+        storage.write(path, "DTC", header, arrays)
 
     @classmethod
     def load(cls, path: str | Path, device: str = "auto") -> Self:
         """Open a model that `save` wrote, on any device."""
-        saved = storage.read(path)
-        estimator = cls(**saved.params).set_params(device=device)
-        estimator.n_channels_, estimator.length_, estimator.n_features_in_ = saved.shape
-        estimator.labels_, estimator.model_ = saved.labels, saved.model
-        return estimator
+        with storage.opened(path, "DTC") as (header, arrays):
+            self = cls(**header["params"]).set_params(device=device)
+            with torch.random.fork_rng(devices=[]):  # layers draw their first weights globally
+                model = recipe_module(self.recipe).RecipeModel(**header["config"])
+            storage.load_state(model, arrays)
+            self.model_, self.params_ = model.requires_grad_(False).eval(), self.get_params()
+            self.n_channels_, self.length_, self.n_features_in_ = header["shape"]
+            self.labels_, self.ids_ = arrays["labels"], arrays["ids"]
+            self.left_out_ = header.get("left_out", {})
+            self.alignment_ = Alignment.from_arrays(storage.under(storage.ALIGNMENT, arrays))
+        return self
+
+    @property
+    def channels_(self) -> tuple[str, ...]:
+        return self.alignment_.reference.channels
+
+    @property
+    def times_(self) -> np.ndarray | None:
+        return self.alignment_.reference.times
 
     @property
     def n_clusters_(self) -> int:
@@ -170,56 +204,66 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         tags.transformer_tags.preserves_dtype = []
         return tags
 
-    def _fit(self, X: Any) -> torch.Tensor:
+    def _fit(self, X: Any) -> np.ndarray:
         self._validate_params()
-        collection = Collection(X, fitting=True)
-        series = collection.for_fit(self.normalize)
-        recipe = recipe_module(self.recipe)
-        options = self._options(2 if self.n_clusters == "auto" else int(self.n_clusters))
-        require_distinct(series, options.n_clusters)
-        if self.n_clusters == "auto":
-            from dtc.selection import choose_n_clusters
+        params = self.get_params()
+        with spelling("estimator"), naming((given := as_dataset(X)).source):
+            kept = comparable(given)
+            _warn_of_left_out(given, kept)
+            alignment = Alignment.of(kept.dataset)
+            series = alignment.collect(kept.dataset, self.normalize, fitting=True).for_fit(
+                self.normalize
+            )
+            recipe = recipe_module(self.recipe)
+            options = self._options(
+                params, 2 if self.n_clusters == "auto" else int(self.n_clusters)
+            )
+            require_distinct(series, options.n_clusters)
+            if self.n_clusters == "auto":
+                from dtc.selection import choose_n_clusters
 
-            options = replace(options, n_clusters=choose_n_clusters(recipe, series, options))
-        fitted = recipe.fit(series, options)
+                options = replace(options, n_clusters=choose_n_clusters(recipe, series, options))
+            fitted = recipe.fit(series, options)
+        self.params_, self.alignment_ = params, alignment  # a later set_params changes neither
         self.model_ = fitted.model.requires_grad_(False).eval()
         self.n_channels_, self.length_ = series.shape[1:]
-        self.n_features_in_ = collection.width
-        self.labels_ = fitted.labels
+        self.n_features_in_ = given.values.shape[2]
+        self.labels_ = _in_place(fitted.labels, kept, len(given))
+        self.ids_, self.left_out_ = np.asarray(given.ids), kept.dataset.left_out
         # A fitted model rests on the CPU, so that a pickle of it opens on any machine.
         self.model_.cpu()
-        return fitted.latents
+        return _in_place(fitted.latents.cpu().numpy(), kept, len(given))
 
-    def _options(self, n_clusters: int) -> Options:
-        state = self.random_state
+    def _options(self, params: dict[str, Any], n_clusters: int) -> Options:
+        state = params["random_state"]
         seed = (
             int(state)
             if isinstance(state, Integral)
             else np.random.default_rng(state).integers(2**31)
         )
-        names = getattr(recipe_module(self.recipe), "SETTINGS", ())
-        settings = {name: getattr(self, name) for name in names}
+        names = getattr(recipe_module(params["recipe"]), "SETTINGS", ())
+        settings = {name: params[name] for name in names}
         return Options(n_clusters, int(seed), resolve_device(self.device), settings)
 
-    def _collect(self, X: Any) -> Collection:
+    @contextmanager
+    def _matched(self, X: Any) -> Iterator[tuple[Dataset, Kept]]:
+        """`X` as given, and on the model's terms. Errors within the block name its file."""
         check_is_fitted(self)
-        collection = Collection(X)
-        if collection.channels != self.n_channels_:
-            raise InputError(
-                f"these series have {collection.channels} channel(s), "
-                f"but the model was fitted on {self.n_channels_}"
-            )
-        return collection
+        with spelling("estimator"), naming((given := as_dataset(X, self.alignment_)).source):
+            kept = self.alignment_.match(given)
+            _warn_of_left_out(given, kept)
+            yield given, kept
 
     @torch.no_grad()
     def _run(
-        self, function: Callable[[torch.Tensor], torch.Tensor], collection: Collection
+        self, function: Callable[[torch.Tensor], torch.Tensor], dataset: Dataset
     ) -> np.ndarray:
-        device = resolve_device(self.device)
+        device, normalize = resolve_device(self.device), self.params_["normalize"]
+        collection = self.alignment_.collect(dataset, normalize)
         output = np.empty(0)
         self.model_.to(device)
         try:
-            for part, block in collection.batches(self.length_, self.normalize):
+            for part, block in collection.batches(self.length_, normalize):
                 result = function(torch.from_numpy(block).to(device)).cpu().numpy()
                 if part.start == 0:
                     output = np.empty((len(collection), *result.shape[1:]), result.dtype)
@@ -231,3 +275,34 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
                 "these series lie too far outside the range that the model was fitted on"
             )
         return output
+
+
+def _warn_of_left_out(given: Dataset, kept: Kept) -> None:
+    if len(kept.rows) < len(given):
+        warnings.warn(kept.dataset.left_out_remark(since=given), stacklevel=4)
+
+
+def _in_place(results: np.ndarray, kept: Kept, count: int) -> np.ndarray:
+    """A row for each given series: -1 or NaN for those that were left out."""
+    if len(results) == count:
+        return results
+    full = np.full(
+        (count, *results.shape[1:]), np.nan if results.dtype.kind == "f" else -1, results.dtype
+    )
+    full[kept.rows] = results
+    return full
+
+
+def _on_given_steps(heat: np.ndarray, kept: Kept) -> np.ndarray:
+    """Undo any stretching, and any move to the model's clock."""
+    width, timed = kept.dataset.values.shape[2], kept.dataset.times is not None
+    first, last, _ = extent(kept.dataset.values)
+    own = heat
+    if width != heat.shape[1] or (last < width - 1).any() or (timed and first.any()):
+        own = np.full((len(heat), width), np.nan, dtype=heat.dtype)
+        for row, given, start, end in zip(own, heat, first, last + 1, strict=True):
+            if timed:
+                row[start:end] = stretch(given, width)[start:end]
+            else:
+                row[:end] = stretch(given, end)
+    return own if kept.steps is None else np.where(kept.steps < 0, np.nan, own[:, kept.steps])

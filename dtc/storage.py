@@ -1,61 +1,96 @@
-"""Saved models. Format 1 is a NumPy .npz archive of plain arrays, read without pickle.
+"""Saved models: a NumPy .npz archive of plain arrays, read without pickle.
 
-`header` is JSON: the format number, the estimator's parameters, the input shape and the recipe's
-config. `labels` holds the training labels, and `state/<name>` each tensor of the model.
+In format 2, `header` is JSON: the format number, the `kind` of estimator, and whatever else that
+estimator needs. Its arrays lie beside it, those of a torch module under `state/`.
 """
 
 import json
 import zipfile
 import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
 
+from dtc.data.alignment import Alignment
+from dtc.data.dataset import Dataset, numbered
 from dtc.errors import InputError
 from dtc.files import write_arrays
-from dtc.recipes import recipe_module
-from dtc.recipes.base import Model
 
-FORMAT = 1
-STATE = "state/"
+if TYPE_CHECKING:
+    from torch import nn
 
+FORMAT = 2
+STATE, ALIGNMENT = "state/", "alignment/"
 
-class Saved(NamedTuple):
-    params: dict[str, Any]
-    shape: tuple[int, ...]  # channels, the model's length, and the training array's
-    labels: np.ndarray
-    model: Model
+Header = dict[str, Any]
+Arrays = dict[str, np.ndarray]
 
 
-def write(path: str | Path, saved: Saved) -> None:
-    header = {
-        "format": FORMAT,
-        "params": saved.params,
-        "shape": saved.shape,
-        "config": saved.model.config,
-    }
-    state = {STATE + name: value.cpu().numpy() for name, value in saved.model.state_dict().items()}
-    text = json.dumps(header, default=lambda number: number.item())
-    write_arrays(path, header=text, labels=saved.labels, **state)
+def write(path: str | Path, kind: str, header: Header, arrays: Mapping[str, Any]) -> None:
+    """Arrays that are None are left out."""
+    text = json.dumps(
+        {"format": FORMAT, "kind": kind} | header, default=lambda number: number.item()
+    )
+    write_arrays(path, header=text, **arrays)
 
 
-def read(path: str | Path) -> Saved:
+@contextmanager
+def opened(path: str | Path, kind: str) -> Iterator[tuple[Header, Arrays]]:
+    """A file's contents in today's format. If the block cannot use them, the error names the file.
+
+    `header["format"]` stays the number of the format that the file was written in.
+    """
+    with _archive(path) as (header, archive):
+        if header["kind"] != kind:
+            raise InputError(f"it was saved by {header['kind']}, not by {kind}")
+        arrays = {name: archive[name] for name in archive.files if name != "header"}
+        yield header, _from_format_1(header, arrays) if header["format"] == 1 else arrays
+
+
+def kind_of(path: str | Path) -> str:
+    with _archive(path) as (header, _):
+        return header["kind"]
+
+
+def prefixed(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    return {prefix + name: array for name, array in arrays.items()}
+
+
+def under(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    """The reverse of `prefixed`."""
+    return {k.removeprefix(prefix): array for k, array in arrays.items() if k.startswith(prefix)}
+
+
+def state_arrays(module: "nn.Module") -> Arrays:
+    return prefixed(STATE, {k: tensor.cpu().numpy() for k, tensor in module.state_dict().items()})
+
+
+def load_state(module: "nn.Module", arrays: Arrays) -> None:
+    import torch
+
+    module.load_state_dict(
+        {k: torch.from_numpy(array) for k, array in under(STATE, arrays).items()}
+    )
+
+
+@contextmanager
+def _archive(path: str | Path) -> Iterator[tuple[Header, np.lib.npyio.NpzFile]]:
     try:
         with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            arrays = dict(archive)
-        header = json.loads(str(arrays.pop("header")))
-        if header["format"] > FORMAT:
-            raise InputError(f"it has format {header['format']}, from a newer dtc: upgrade dtc")
-        labels = arrays.pop("labels")
-        with torch.random.fork_rng(devices=[]):  # layers draw their first weights globally
-            model = recipe_module(header["params"]["recipe"]).RecipeModel(**header["config"])
-        model.load_state_dict(
-            {k.removeprefix(STATE): torch.from_numpy(v) for k, v in arrays.items()}
-        )
-        shape = tuple(header["shape"])
+            header = json.loads(str(archive["header"]))
+            if header["format"] > FORMAT:
+                raise InputError(f"it has format {header['format']}, from a newer dtc: upgrade dtc")
+            yield {"kind": "DTC"} | header, archive  # format 1 knew no other kind
     except (KeyError, TypeError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         cause = " ".join(str(error).split())
         raise InputError(f"{path}: cannot be opened as a dtc model ({cause})") from error
-    return Saved(header["params"], shape, labels, model.requires_grad_(False).eval())
+
+
+def _from_format_1(header: Header, arrays: Arrays) -> Arrays:
+    """Format 1 kept no ids, names or times, and stretched any series to the model's length."""
+    nameless = Dataset(np.empty((0, header["shape"][0], 0)), numbered(0))
+    alignment = prefixed(ALIGNMENT, Alignment(nameless, lengths=None).to_arrays())
+    return arrays | alignment | {"ids": np.arange(len(arrays["labels"]))}

@@ -78,7 +78,11 @@ def test_predict_labels_new_series_as_the_fit_did(fitted, tmp_path):
     ("command", "text", "message"),
     [
         ("cluster", "", "new.csv: the file is empty"),
-        ("cluster", bare(wide(X[:, :5], NAMES[:5])), "new.csv: series of 5 step(s) are too short"),
+        (
+            "cluster",
+            csv(wide(X[:, :2], NAMES[:2], id=IDS)),
+            "new.csv: series of 2 step(s) are too short",
+        ),
         ("cluster", csv(wide(X[[0, 1] * 10])), "new.csv: only 2 distinct series"),
         ("predict", csv(long().assign(more=-X.ravel())), "new.csv: these series have 2 channel(s)"),
         ("predict", csv(wide(id=IDS).assign(t0=np.inf)), "row 2, column 't0' holds an infinity"),
@@ -123,7 +127,7 @@ def test_outputs_never_replace_the_input_or_the_labels_of_a_fit(fitted, tmp_path
 
 def test_the_estimators_errors_name_the_series(fitted, tmp_path, monkeypatch, capsys):
     def refuse(self, X, y=None):
-        raise InputError("series 17 is unfit")
+        raise InputError(f"series {str(X.ids[17])!r} is unfit")
 
     monkeypatch.setattr(DTC, "fit_transform", refuse)
     assert dtc("cluster", fitted / "data.csv", "--out", tmp_path) == 1
@@ -167,7 +171,7 @@ def test_the_workflows_steps_give_the_commands_labels_and_page(fitted, tmp_path)
 @pytest.mark.parametrize(
     ("frame", "message"),
     [
-        (wide(age=X[:, 0]), "value_columns: 2-41"),
+        (wide(names=[f"sensor{step}" for step in range(40)]), "a.csv: .*pass layout: wide"),
         (wide(id=IDS, label=["", *CLASSES[1:]]), "series '024' has no label"),
     ],
 )

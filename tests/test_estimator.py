@@ -149,9 +149,8 @@ def test_as_many_clusters_as_distinct_series_but_no_more(recipe):
 @pytest.mark.parametrize(
     ("bad", "cause"),
     [
-        ([[1, 2, np.inf], [1, 2, 3]], "series 0 holds an infinity at step 2"),
-        ([[1, 2, 3], [np.nan] * 3], "series 1 has no values"),
-        ([[1, 2, 3], []], "series 1 has no values"),
+        ([[1, 2, np.inf], [1, 2, 3]], "series '0' holds an infinity at step 2"),
+        ([[np.nan] * 3, []], "no series is left: '1' has no values"),
         ([["1", "a"], ["2", "3"]], "must hold numbers"),
         ([[1], [2], [3]], "too short"),
         (np.empty((0, 9)), "0 sample"),

@@ -1,6 +1,8 @@
 """Saved models. The files in tests/models were written by format 1, and must open for ever."""
 
+import errno
 import json
+import os
 import pickle
 import subprocess
 import sys
@@ -8,9 +10,9 @@ import sys
 import numpy as np
 import pytest
 
-from dtc import DTC
+from dtc import DTC, storage
 from dtc.errors import InputError
-from dtc.files import write_arrays
+from dtc.files import atomic, write_arrays, write_text
 from dtc.recipes import RECIPES
 from tests.conftest import ROOT
 from tests.simulated import pulsed
@@ -66,6 +68,62 @@ def test_other_files_are_refused_by_name_and_run_no_code(tmp_path):
 
 
 def test_a_newer_format_says_to_upgrade(tmp_path):
-    write_arrays(tmp_path / "model", header=json.dumps({"format": 2}))
+    write_arrays(tmp_path / "model", header=json.dumps({"format": 3}))
     with pytest.raises(InputError, match="upgrade dtc"):
         DTC.load(tmp_path / "model")
+
+
+def test_format_1_still_stretches_any_length_and_saves_as_format_2(tmp_path):
+    old = DTC.load(MODELS / "format1-paper.dtc")
+    old.save(tmp_path / "model")
+    series = np.load(MODELS / "format1-expected.npz")["series"]
+    slower = np.repeat(series, 3, axis=-1)
+    for model in (old, DTC.load(tmp_path / "model")):
+        np.testing.assert_allclose(
+            model.predict_proba(slower), old.predict_proba(series), atol=1e-5
+        )
+        assert (model.channels_, model.times_, len(model.ids_)) == ((), None, len(model.labels_))
+    assert json.loads(str(np.load(tmp_path / "model")["header"]))["format"] == 2
+
+
+def test_a_fitted_model_keeps_the_settings_that_it_was_fitted_with(tmp_path):
+    X = 5 + 3 * pulsed()[0]
+    model = DTC().fit(X)
+    expected = model.predict_proba(X)
+    model.set_params(normalize=True, recipe="paper").save(tmp_path / "model")
+    for one in (model, DTC.load(tmp_path / "model")):
+        np.testing.assert_array_equal(one.predict_proba(X), expected)
+
+
+def test_another_kind_of_model_is_named(tmp_path):
+    storage.write(tmp_path / "model", "Other", {"size": np.int64(3)}, {"weights": np.ones(3)})
+    with storage.opened(tmp_path / "model", "Other") as (header, arrays):
+        assert (header["size"], list(arrays)) == (3, ["weights"])
+    with pytest.raises(InputError, match="saved by Other, not by DTC"):
+        DTC.load(tmp_path / "model")
+
+
+def test_the_next_run_clears_what_a_killed_one_left_but_not_what_is_being_written(tmp_path):
+    script = (
+        "import os; from dtc.files import atomic\nwith atomic('a.csv') as p: p.touch(); os._exit(9)"
+    )
+    subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(ROOT)}
+    )
+    (abandoned,) = tmp_path.iterdir()
+    with atomic(tmp_path / "b.csv") as running:
+        running.touch()
+        write_text(tmp_path / "c.csv", "")
+        assert (abandoned.exists(), running.exists()) == (False, True)
+
+
+def test_a_full_disk_names_the_file_and_keeps_the_older_one(tmp_path, monkeypatch):
+    def full(path, *text, **options):
+        path.touch()
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    write_text(tmp_path / "a.csv", "older")
+    monkeypatch.setattr(type(tmp_path), "write_text", full)
+    with pytest.raises(OSError, match=r"No space.*/a\.csv"), atomic(tmp_path / "a.csv") as partial:
+        write_text(partial, "newer")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["older"]

@@ -12,11 +12,22 @@ from dtc.cli.options import (
     add_device,
     add_layout,
     add_output,
+    add_times,
     positive,
     seed,
     take_layout,
 )
-from dtc.cli.running import LABELS, MODEL, REPORT, blaming, output_paths, read, stage, summarise
+from dtc.cli.running import (
+    LABELS,
+    MODEL,
+    REPORT,
+    output_paths,
+    read,
+    say_what_changed,
+    stage,
+    summarise,
+)
+from dtc.errors import InputError, naming
 from dtc.files import atomic
 from dtc.recipes import METRIC_NAMES, RECIPES
 
@@ -28,10 +39,10 @@ def add_parser(commands: Any) -> None:
         "cluster",
         help="cluster the series in a file, and show why",
         description="Cluster the series in FILE. Writes labels.csv, model.dtc and report.html.",
-        usage="dtc cluster FILE [-k K] --out DIR [options]",
+        usage="dtc cluster FILE... [-k K] --out DIR [options]",
     )
     add = command.add_argument
-    add("file", type=Path, metavar="FILE", help=FILE_HELP)
+    add("files", type=Path, nargs="+", metavar="FILE", help=FILE_HELP)
     add(
         "-k",
         "--n-clusters",
@@ -61,26 +72,35 @@ def add_parser(commands: Any) -> None:
     add("--seed", type=seed, default=0, dest="random_state", metavar="N", help="(default: 0)")
     add_output(command)
     add_device(command)
+    add_times(command)
     add_layout(command)
     command.set_defaults(run=run)
 
 
-def run(file: Path, out: Path, **parameters: Any) -> None:
+def run(files: list[Path], out: Path, **parameters: Any) -> None:
     """`parameters` are those of `Layout` and of `DTC`."""
+    from dtc.data.alignment import comparable
     from dtc.report.clusters import write_labels, write_report
 
     layout = take_layout(parameters)
     if parameters["recipe"] != "paper" and parameters.keys() & {"metric", "pool"}:
         print("dtc: warning: --metric and --pool affect --recipe paper only", file=sys.stderr)
-    targets = output_paths(out, (LABELS, MODEL, REPORT), file)
-    dataset = read(file, layout)
-    with blaming(file, dataset):
+    targets = output_paths(out, (LABELS, MODEL, REPORT), *files)
+    given = read(files, layout, fitting=True)
+    with naming(given.source):
+        if len(given) == 1 and not given.window:
+            raise InputError(
+                "one series cannot be clustered: cut it into many, as with --window 1d or "
+                "--window 100, or find its regimes with dtc states"
+            )
+        dataset = comparable(given).dataset
+        say_what_changed(given, dataset)
         with stage(f"Clustering with the {parameters['recipe']} recipe"):
             from dtc.estimator import DTC
             from dtc.report.explain import explain
 
             model = DTC(**parameters)
-            latents = model.fit_transform(dataset.values)
+            latents = model.fit_transform(dataset)
         with stage("Checking stability and drawing the report"):
             explanation = explain(model, dataset.values, latents)
 

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from dtc import __version__
 from dtc.cli import cluster, predict
-from dtc.errors import DTCError
+from dtc.errors import DTCError, spelling
 
 COMMANDS = (cluster, predict)
 
@@ -35,7 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     try:
-        options.pop("run")(**options)
+        with spelling("command"):
+            options.pop("run")(**options)
     except (DTCError, OSError, MemoryError) as error:
         print(f"dtc: error: {_one_line(error)}", file=sys.stderr)
         return 1

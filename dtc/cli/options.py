@@ -7,7 +7,10 @@ from typing import Any
 
 from dtc.data.tables.layout import LAYOUTS, Layout
 
-FILE_HELP = "CSV, TSV, UCR .txt, .ts, .arff, .npy or Parquet"
+FILE_HELP = (
+    "CSV, TSV, .xlsx, Parquet, .npy, .ts or .arff; or several files, a folder or a .zip, "
+    "with a series in each file"
+)
 
 
 def add_output(command: argparse.ArgumentParser) -> None:
@@ -35,11 +38,12 @@ def add_layout(command: argparse.ArgumentParser) -> None:
         help="a row per series, a column per series, or a row per sample",
     )
     add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
-    add("--id-column", metavar="COL", help="names the series")
+    add("--id-column", metavar="COL", help="names the series; two, as in a,b, name them together")
     add("--label-column", metavar="COL", help="known classes: scored against, never fitted to")
-    add("--time-column", metavar="COL", help="orders the rows")
+    add("--time-column", metavar="COL", help="the times; two, as in date,hour, make one clock")
     add("--channel-column", metavar="COL", help="in a long table, names each value's channel")
     add("--value-columns", metavar="COLS", help="the columns to cluster, such as x,y,z or 3-98")
+    add("--sheet", metavar="NAME", help="of a workbook")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     add("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
     add(
@@ -50,9 +54,25 @@ def add_layout(command: argparse.ArgumentParser) -> None:
     )
 
 
+def add_times(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("times").add_argument
+    add(
+        "--window",
+        metavar="SIZE",
+        help="cut one long recording into series: 90s, 6h, 1d, 1w, 1mo, 1y or a number of steps",
+    )
+    add("--hop", metavar="SIZE", help="from one window's start to the next (default: its size)")
+    add(
+        "--stretch",
+        action="store_true",
+        help="use times only to order the samples, and stretch all series to one length",
+    )
+
+
 def take_layout(options: dict[str, Any]) -> Layout:
-    """Remove the options of `add_layout` from the parsed ones, and return them as a `Layout`."""
-    return Layout(**{field.name: options.pop(field.name) for field in fields(Layout)})
+    """Remove the options of `add_layout` and `add_times`, and return them as a `Layout`."""
+    names = [field.name for field in fields(Layout) if field.name in options]
+    return Layout(**{name: options.pop(name) for name in names})
 
 
 def positive(text: str) -> int:

@@ -1,13 +1,23 @@
 """`dtc predict`."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dtc.cli.options import FILE_HELP, add_device, add_layout, add_output, take_layout
-from dtc.cli.running import LABELS, MODEL, REPORT, blaming, output_paths, read, stage, summarise
+from dtc.cli.options import FILE_HELP, add_device, add_layout, add_output, add_times, take_layout
+from dtc.cli.running import (
+    LABELS,
+    MODEL,
+    REPORT,
+    output_paths,
+    read,
+    say_what_changed,
+    stage,
+    summarise,
+)
 from dtc.data.tables.layout import Layout
-from dtc.errors import InputError
+from dtc.errors import InputError, naming
 
 if TYPE_CHECKING:
     from dtc.data.dataset import Dataset
@@ -20,48 +30,53 @@ def add_parser(commands: Any) -> None:
         "predict",
         help="give new series the clusters of a saved model",
         description="Label the series in FILE with a saved model. Writes labels.csv.",
-        usage="dtc predict MODEL FILE --out DIR [options]",
+        usage="dtc predict MODEL FILE... --out DIR [options]",
     )
     command.add_argument("model", type=Path, metavar="MODEL", help="a model.dtc, or its folder")
-    command.add_argument("file", type=Path, metavar="FILE", help=FILE_HELP)
+    command.add_argument("files", type=Path, nargs="+", metavar="FILE", help=FILE_HELP)
     add_output(command)
     add_device(command)
+    add_times(command)
     add_layout(command)
     command.set_defaults(run=run)
 
 
-def run(model: Path, file: Path, out: Path, device: str, **options: Any) -> None:
+def run(model: Path, files: list[Path], out: Path, device: str, **options: Any) -> None:
     from dtc.report.clusters import write_labels
 
     layout = take_layout(options)
     model = model / MODEL if model.is_dir() else model
-    (target,) = output_paths(out, (LABELS,), file)
+    (target,) = output_paths(out, (LABELS,), *files)
     if all((out / name).exists() for name in (LABELS, MODEL, REPORT)):
         raise InputError(f"{target} holds the labels of a fit: choose another --out")
-    dataset = read(file, layout)
     from dtc.estimator import DTC
 
     estimator = DTC.load(model, device)
-    _refuse_hidden_label(file, dataset, layout, estimator.length_)
-    with blaming(file, dataset), stage(f"Labelling with {model}"):
-        probabilities = estimator.predict_proba(dataset.values)
-    if dataset.values.shape[2] != estimator.length_:
+    given = read(files, estimator.alignment_.reading(layout), channels=estimator.channels_)
+    if layout.value_columns and not {*given.channels} & {*estimator.channels_}:
+        given = replace(given, channels=())  # the user's columns stand in for the model's, in order
+    with naming(given.source), stage(f"Labelling with {model}"):
+        _refuse_hidden_label(given, layout, estimator.length_)
+        dataset = estimator.alignment_.match(given).dataset
+        say_what_changed(given, dataset)
+        probabilities = estimator.predict_proba(dataset)
+    if dataset.times is None and dataset.values.shape[2] != estimator.length_:
         log.info("The series were stretched to the model's %d steps", estimator.length_)
     write_labels(target, dataset.ids, probabilities)
     summarise(dataset, probabilities)
     log.info("Wrote %s", target)
 
 
-def _refuse_hidden_label(file: Path, dataset: "Dataset", layout: Layout, length: int) -> None:
+def _refuse_hidden_label(dataset: "Dataset", layout: Layout, length: int) -> None:
     """A few series of one class give the reader no sign of their label; the model's length does."""
     starts = dataset.values[:, 0, 0]
-    unsaid = dataset.labels is None and layout.label_column is None
+    unsaid = dataset.labels is None and dataset.times is None and layout.label_column is None
     if (
         unsaid
         and dataset.values.shape[1:] == (1, length + 1)
         and (starts == starts[0].round()).all()
     ):
         raise InputError(
-            f"{file}: the rows are one longer than the model's series: pass --label-column 1 "
+            "the rows are one longer than the model's series: pass --label-column 1 "
             "if they start with a label, or else --label-column none"
         )

@@ -2,15 +2,15 @@
 
 import logging
 import os
-import re
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dtc.data.tables.layout import Layout
-from dtc.errors import InputError
+from dtc.errors import InputError, option
 
 if TYPE_CHECKING:
     import numpy as np
@@ -23,7 +23,7 @@ HEARTBEAT_SECONDS = 15
 log = logging.getLogger(__name__)
 
 
-def output_paths(out: Path, names: tuple[str, ...], source: Path) -> list[Path]:
+def output_paths(out: Path, names: tuple[str, ...], *sources: Path) -> list[Path]:
     """The outputs' paths, refused now if writing them would fail after the work is done."""
     folder = next(path for path in (out, *out.absolute().parents) if path.exists())
     if not folder.is_dir():
@@ -33,26 +33,35 @@ def output_paths(out: Path, names: tuple[str, ...], source: Path) -> list[Path]:
     for path in (out / name for name in names):
         if path.is_dir():
             raise InputError(f"{path} is a folder: choose another --out")
-        if path.exists() and source.exists() and path.samefile(source):
+        if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
             raise InputError(f"{path} would replace the input: choose another --out")
     return [out / name for name in names]
 
 
-def read(file: Path, layout: Layout) -> "Dataset":
-    from dtc.data.series import MIN_LENGTH
+def read(files: Sequence[Path], layout: Layout, **options: Any) -> "Dataset":
+    """`options` are those of `read_table`."""
+    from dtc.data.series import SHORTEST
     from dtc.data.tables.read import read_table
 
-    with stage(f"Reading {file}"):
-        dataset = read_table(file, layout)
+    with stage(f"Reading {files[0]}" + f" and {len(files) - 1} more" * (len(files) > 1)):
+        dataset = read_table(files, layout, **options)
     log.info("%s", dataset.description)
     count, _, length = dataset.values.shape
-    if length < MIN_LENGTH:
-        turned = "; if each column is a series, pass --layout columns" * (count >= MIN_LENGTH)
+    if length < SHORTEST:
+        turned = f"; if each column is a series, pass {option('layout', 'columns')}"
         raise InputError(
-            f"{file}: series of {length} step(s) are too short: "
-            f"at least {MIN_LENGTH} are needed{turned}"
+            f"{dataset.source}: series of {length} step(s) are too short: "
+            f"at least {SHORTEST} are needed{turned * (count >= SHORTEST)}"
         )
     return dataset
+
+
+def say_what_changed(before: "Dataset", after: "Dataset") -> None:
+    """What it took to make the series comparable. Those left out are named even under --quiet."""
+    if remark := after.description.removeprefix(before.description).lstrip("; "):
+        log.info("%s", remark[0].upper() + remark[1:])
+    if after.left_out and (after.left_out != before.left_out or not log.isEnabledFor(logging.INFO)):
+        print(f"dtc: warning: {after.left_out_remark()}", file=sys.stderr)
 
 
 def summarise(dataset: "Dataset", probabilities: "np.ndarray") -> None:
@@ -68,20 +77,6 @@ def summarise(dataset: "Dataset", probabilities: "np.ndarray") -> None:
         log.info(
             "Against the file's labels: ARI %.2f, NMI %.2f", agreement["ari"], agreement["nmi"]
         )
-
-
-@contextmanager
-def blaming(file: Path, dataset: "Dataset") -> Iterator[None]:
-    """The estimator knows series by their place in an array; users, by their file and ids."""
-    try:
-        yield
-    except InputError as error:
-        message = re.sub(
-            r"^series (\d+)\b",
-            lambda match: f"series {str(dataset.ids[int(match[1])])!r}",
-            str(error),
-        )
-        raise InputError(f"{file}: {message}") from error
 
 
 @contextmanager

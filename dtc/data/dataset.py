@@ -56,6 +56,15 @@ class Dataset:
         """With one more remark in the description."""
         return replace(self, description="; ".join(filter(None, [self.description, remark])))
 
+    def left_out_remark(self, since: "Dataset | None" = None) -> str:
+        """Names the series that were left out, or only those that were still in `since`."""
+        by_reason: dict[str, list[str]] = {}
+        for name, reason in self.left_out.items():
+            if since is None or name not in since.left_out:
+                by_reason.setdefault(reason, []).append(name)
+        parts = (f"left out series {listed(ids, 8)} ({why})" for why, ids in by_reason.items())
+        return "; ".join(parts)
+
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Everything but the truth, as arrays that need no pickle."""
         plain = [one.name for one in fields(self) if one.name not in _ARRAYS + TRUTH]

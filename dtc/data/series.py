@@ -1,16 +1,17 @@
-"""Users' arrays, checked and brought to one length. `fit` and `predict` share every rule here.
+"""Arrays of series, brought to one length. `fit` and `predict` share every rule here.
 
 Trailing NaN is padding: it ends a series. Any other NaN is a gap, filled by linear interpolation
 (by the nearest value at the start). A series of another length is stretched to the model's.
+Series on a shared clock are completed first, in `alignment.py`, and so are never stretched.
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from dtc.errors import InputError
 
+SHORTEST = 3  # steps in a series from a file
 MIN_LENGTH = 8  # the least that a recipe works at; shorter series are stretched
 MAX_LENGTH = 1_000_000
 MAX_FIT_VALUES = 500_000_000
@@ -18,35 +19,15 @@ BATCH_VALUES = 2**20
 
 
 class Collection:
-    """Series as they were given: an array (perhaps memory-mapped), or a list of unequal arrays."""
+    """An array (n, channels, length), perhaps memory-mapped, with a value in every channel."""
 
-    def __init__(self, X: Any, fitting: bool = False) -> None:
-        self._rows = _as_rows(X)
-        self.channels: int = self._rows[0].shape[0]
-        self.width: int = (
-            self._rows.shape[2]
-            if isinstance(self._rows, np.ndarray)
-            else max(row.shape[1] for row in self._rows)
-        )
-        if self.width > MAX_LENGTH:
-            raise InputError(f"series of {self.width:,} steps exceed the limit of {MAX_LENGTH:,}")
-        given = (
-            self._rows.size if isinstance(self._rows, np.ndarray) else sum(map(np.size, self._rows))
-        )
-        if fitting and given > MAX_FIT_VALUES:
-            raise InputError(
-                f"{given:,} values exceed the limit of {MAX_FIT_VALUES:,} in a fit: "
-                "fit on a sample, then predict the rest"
-            )
-        if self.width == 1:
-            raise InputError("series of one step (n_features = 1) are too short: a row is a series")
-        self.lengths = np.full(len(self), self.width)
-        self._complete = isinstance(self._rows, np.ndarray)
-        for part in slices(len(self), self.channels * self.width):
-            block = self._rows[part]
-            if not (isinstance(block, np.ndarray) and np.isfinite(block).all()):
-                self._complete = False
-                self.lengths[part] = [_length(row, i) for i, row in enumerate(block, part.start)]
+    def __init__(self, values: np.ndarray, fitting: bool = False) -> None:
+        check_shape(values.shape, fitting)
+        self._rows = values
+        _, self.channels, self.width = values.shape
+        _, last, counts = extent(values)
+        self.lengths = last + 1
+        self._complete = bool((counts == self.width).all())
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -54,12 +35,7 @@ class Collection:
     def for_fit(self, normalize: bool) -> np.ndarray:
         """All series, (n, channels, length), at the median length. Complete input is not copied."""
         length = max(MIN_LENGTH, int(np.ceil(np.median(self.lengths))))
-        if (
-            isinstance(self._rows, np.ndarray)
-            and self._complete
-            and length == self.width
-            and not normalize
-        ):
+        if self._complete and length == self.width and not normalize:
             return self._rows
         dense = np.empty((len(self), self.channels, length))
         for part, block in self.batches(length, normalize):
@@ -75,6 +51,45 @@ class Collection:
                 pairs = zip(self._rows[part], self.lengths[part], strict=True)
                 block = np.array([[stretch(c[:end], length) for c in row] for row, end in pairs])
             yield part, z_normalize(block) if normalize else block
+
+
+def check_shape(shape: tuple[int, ...], fitting: bool) -> None:
+    """The limits, judged before any value is read."""
+    if shape[-1] > MAX_LENGTH:
+        raise InputError(f"series of {shape[-1]:,} steps exceed the limit of {MAX_LENGTH:,}")
+    if fitting:
+        check_fit_size(int(np.prod(shape)))
+    if shape[-1] == 1:
+        raise InputError("series of one step (n_features = 1) are too short: a row is a series")
+
+
+def check_fit_size(size: int) -> None:
+    if size > MAX_FIT_VALUES:
+        raise InputError(
+            f"{size:,} values exceed the limit of {MAX_FIT_VALUES:,} in a fit: "
+            "fit on a sample, then predict the rest"
+        )
+
+
+def check_cells(cells: int) -> None:
+    """Refuse an array that is too large, before it is made."""
+    if cells > MAX_FIT_VALUES:
+        raise InputError(
+            f"at one length, the series would hold {cells:,} values, which exceed the limit of "
+            f"{MAX_FIT_VALUES:,}: take fewer at a time"
+        )
+
+
+def extent(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each series' first and last observed step, and how many values its emptiest channel has."""
+    count, channels, width = values.shape
+    first, last, counts = np.zeros(count, int), np.full(count, width - 1), np.full(count, width)
+    for part in slices(count, channels * width) if values.dtype.kind == "f" else ():
+        if not (known := ~np.isnan(values[part])).all():
+            seen = known.any(axis=1)
+            first[part], last[part] = seen.argmax(axis=1), width - 1 - seen[:, ::-1].argmax(axis=1)
+            counts[part] = known.sum(axis=2).min(axis=1)
+    return first, last, counts
 
 
 def slices(count: int, values_each: int, values: int = BATCH_VALUES) -> Iterator[slice]:
@@ -123,52 +138,3 @@ def count_distinct(series: np.ndarray, enough: int) -> int:
 
 def value_hash(row: np.ndarray) -> int:
     return hash((row + 0.0).tobytes())  # adding zero makes -0.0 and 0.0 alike
-
-
-def _as_rows(X: Any) -> np.ndarray | list[np.ndarray]:
-    if hasattr(X, "toarray"):
-        raise TypeError("sparse input is not supported: pass a dense array")
-    if not isinstance(X, list | tuple):
-        X = X.to_numpy(na_value=np.nan) if hasattr(X, "columns") else np.asarray(X)
-        if X.dtype == object and X.ndim == 1:
-            X = list(X)
-    if isinstance(X, list | tuple) and len({np.shape(row) for row in X}) > 1:
-        rows = [np.atleast_2d(_numeric(row)) for row in X]
-        for index, row in enumerate(rows):
-            if row.shape[:-1] != rows[0].shape[:1]:
-                raise InputError(
-                    f"series {index} has shape {row.shape} and series 0 has {rows[0].shape}: "
-                    "each must be (length,) or (channels, length), with the same channels"
-                )
-        return rows
-    array = _numeric(X)
-    if array.ndim not in (2, 3):
-        raise InputError(
-            f"expected shape (n, length) or (n, channels, length), not {array.shape}. "
-            "Reshape your data: one series is X[None]"
-        )
-    if array.size == 0:
-        what = "feature(s)" if len(array) else "sample(s)"
-        raise InputError(f"found 0 {what} (shape={array.shape}) while a minimum of 1 is required.")
-    return array[:, None] if array.ndim == 2 else array
-
-
-def _numeric(values: Any) -> np.ndarray:
-    array = np.asarray(values)
-    if array.dtype.kind == "c":
-        raise InputError("Complex data not supported: pass real and imaginary parts as channels")
-    try:
-        return array if array.dtype.kind in "fiu" else array.astype(np.float64)
-    except ValueError as error:
-        raise InputError(f"series must hold numbers: {error}") from error
-
-
-def _length(row: np.ndarray, index: int) -> int:
-    if np.isinf(row).any():
-        step = np.isinf(row).any(axis=0).argmax()
-        raise InputError(f"series {index} holds an infinity at step {step}")
-    known = ~np.isnan(row)
-    if not known.any(axis=1).all():
-        where = f" in channel {known.any(axis=1).argmin()}" if len(row) > 1 else ""
-        raise InputError(f"series {index} has no values{where}: all are missing (NaN)")
-    return int(np.flatnonzero(known.any(axis=0))[-1]) + 1

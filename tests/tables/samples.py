@@ -5,6 +5,7 @@ import pandas as pd
 
 from dtc.data.tables.layout import Layout
 from dtc.data.tables.read import read_table
+from dtc.errors import spelling
 
 COUNT, STEPS = 24, 40
 CLASSES = np.arange(COUNT) % 3
@@ -36,7 +37,8 @@ def bare(frame, **options):
 
 def read(folder, text, name="data.csv", **options):
     (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    return read_table(folder / name, Layout(**options))
+    with spelling("command"):
+        return read_table(folder / name, Layout(**options))
 
 
 def check(dataset, values=X, ids=None, labels=None):

@@ -66,7 +66,7 @@ def test_aeons_arff_and_ts_copies_agree(name):
     stem = Path(aeon.__file__).parent / "datasets" / "data" / name / f"{name}_TRAIN"
     arff, ts = (read_table(stem.with_suffix(suffix)) for suffix in (".arff", ".ts"))
     np.testing.assert_allclose(arff.values, ts.values, atol=1e-4)
-    assert list(np.char.lower(arff.labels)) == list(ts.labels)
+    assert list(arff.labels) == list(ts.labels)
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_a_file_that_is_not_what_its_name_says(tmp_path, name):
 def test_no_file(tmp_path):
     with pytest.raises(InputError, match="No such file"):
         read_table(tmp_path / "a.csv")
-    with pytest.raises(InputError, match="not a file"):
+    with pytest.raises(InputError, match="holds no"):
         read_table(tmp_path)
 
 

@@ -96,8 +96,9 @@ def test_a_row_per_day_is_a_series_per_day(tmp_path):
     frame = pd.DataFrame(X[:, :24], index=DAYS[:COUNT])
     days = list(DAYS[:COUNT].astype(str))
     check(read(tmp_path, csv(frame.add_prefix("hour_"), index=True)), X[:, :24], days)
-    with pytest.raises(InputError, match="--layout"):
-        read(tmp_path, csv(frame, index=True, index_label="date"))
+    check(read(tmp_path, csv(frame, index=True, index_label="date")), X[:, :24], days)
+    with pytest.raises(InputError, match="--layout"):  # hours from 1, or 24 sensors
+        read(tmp_path, csv(frame.rename(columns=lambda hour: hour + 1), index=True))
 
 
 def test_windows_named_by_their_start_are_not_read_as_columns(tmp_path):
@@ -152,17 +153,29 @@ def test_a_column_may_name_the_channel(tmp_path):
     check_any_order(read(tmp_path, csv(shuffled(frame))), np.stack([X, -X], axis=1))
 
 
-def test_absent_rows_are_gaps_and_each_series_starts_at_its_first_row(tmp_path):
+def test_absent_rows_are_gaps_and_late_series_stay_late(tmp_path):
     values = X.copy()
-    values[0, 5] = values[1, 30:] = np.nan
-    frame = long().assign(value=values.ravel()).dropna()
-    frame.loc[frame["id"] == IDS[1], "time"] += 5
-    check(read(tmp_path, csv(frame)), values, IDS)
+    values[0, 5] = values[1, :9] = values[2, 30:] = np.nan
+    dataset = read(tmp_path, csv(long().assign(value=values.ravel()).dropna()))
+    check(dataset, values, IDS)
+    np.testing.assert_array_equal(dataset.times, range(STEPS))
 
 
-def test_series_with_times_of_their_own_are_only_sorted(tmp_path):
+def test_times_of_their_own_go_on_one_even_grid(tmp_path):
     times = np.sort(np.random.default_rng(0).uniform(0, 99, X.shape))
-    check_any_order(read(tmp_path, csv(shuffled(long().assign(time=times.ravel())))))
+    dataset = read(tmp_path, csv(shuffled(long().assign(time=times.ravel()))))
+    assert np.ptp(np.diff(dataset.times)) < 1e-9
+    for name, found in zip(dataset.ids, dataset.values[:, 0], strict=True):
+        expected = np.interp(dataset.times, times[IDS.index(name)], X[IDS.index(name)])
+        assert np.isfinite(found).sum() > STEPS
+        np.testing.assert_allclose(found[np.isfinite(found)], expected[np.isfinite(found)])
+
+
+def test_with_stretch_times_only_give_the_order(tmp_path):
+    times = np.sort(np.random.default_rng(0).uniform(0, 99, X.shape))
+    dataset = read(tmp_path, csv(shuffled(long().assign(time=times.ravel()))), stretch=True)
+    check_any_order(dataset)
+    assert dataset.times is None
 
 
 def test_a_long_table_needs_no_time(tmp_path):
@@ -174,8 +187,10 @@ def test_day_or_month_first_is_not_guessed(tmp_path):
     text = csv(shuffled(long(days)))
     with pytest.raises(InputError, match="--date-format"):
         read(tmp_path, text)
-    check_any_order(read(tmp_path, text, date_format="%d/%m/%Y"))
-    check(read(tmp_path, csv(long(days))), X, IDS)
+    check_any_order(read(tmp_path, text, date_format="%d/%m/%Y", stretch=True))
+    in_order = read(tmp_path, csv(long(days)))
+    assert "day first" in in_order.description
+    assert in_order.times[-1] == np.datetime64("2020-04-10")
 
 
 def changed(column, cell, frame=None):
@@ -187,14 +202,12 @@ def changed(column, cell, frame=None):
 @pytest.mark.parametrize(
     ("frame", "message"),
     [
-        (changed("time", 4), "rows 6 and 7 have the same id and time"),
+        (changed("time", 4), "row 6 and row 7 have the same id and time"),
         (changed("time", ""), "row 7, column 'time' has no time"),
         (changed("time", "noon", long(TIMES["ISO"])), "row 7, column 'time': cannot read 'noon'"),
         (changed("id", ""), "row 7, column 'id' has no id"),
         (changed("value", "high"), "row 7, column 'value': 'high' is not a number"),
         (long().assign(value="3 kg"), "row 2, column 'value': '3 kg'"),
-        (long().assign(age=np.repeat(CLASSES, STEPS)), "'age' never changes.*--label-column"),
-        (columns(DAYS).assign(sensor_3=np.nan).reset_index(), "series 'sensor_3' has no values"),
     ],
 )
 def test_bad_tall_tables(tmp_path, frame, message):

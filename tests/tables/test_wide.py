@@ -157,8 +157,9 @@ def test_ragged_rows_are_padded_and_gaps_kept(tmp_path, header):
     text = csv(wide(values, id=TAGS), header=header)
     dataset = read(tmp_path, "\n".join(line.rstrip(",") for line in text.splitlines()))
     check(dataset, values, TAGS)
-    assert dataset.description.startswith("24 series × 9 to 40 steps")
-    assert dataset.description.endswith("2 missing values")
+    size, missing = ("40", 43) if header else ("9 to 40", 2)  # a header is a shared clock
+    assert dataset.description.startswith(f"24 series × {size} steps")
+    assert dataset.description.endswith(f"; {missing} missing values")
     check(read(tmp_path, csv(wide(values), header=header, na_rep="NA")), values)
 
 
@@ -192,7 +193,7 @@ def test_a_world_bank_export(tmp_path):
     }
     table = csv(wide(values, range(1960, 2000), **front), quoting=1).replace("\n", ",\n")
     above = '"Data Source","Indicators",\n\n"Last Updated Date","2024-06-28",\n\n'
-    check(read(tmp_path, above + table), values, TAGS)
+    check(read(tmp_path, above + table), X[:, 3:], TAGS)
 
 
 def test_parallel_runs_of_names_are_channels(tmp_path):
@@ -215,8 +216,6 @@ def test_the_description_says_how_the_file_was_read(tmp_path):
     [
         (csv(wide(names=np.arange(STEPS) / 8)), "--header", {"header": True}, None),
         (bare(wide(a=[7] * COUNT)), "--label-column 1", {"label_column": 1}, ["7"] * COUNT),
-        (csv(wide(age=X[:, 0] + 30)), "--value-columns 2-41", {"value_columns": "2-41"}, None),
-        (csv(wide(sick=CLASSES)), "--label-column", {"label_column": "Sick"}, LABELS),
         (
             csv(wide(names=[f"sensor{n}" for n in range(STEPS)])),
             "--layout",
@@ -257,16 +256,13 @@ def spoiled(row, column, cell, frame=FULL):
     [
         ("", "the file is empty"),
         ("\n \n", "the file is empty"),
-        ("id,t0,t1\n", "no column of numbers"),
+        ("id,t0,t1\n", "a header and no rows"),
         ("\n" + csv(spoiled(3, 7, "oops")), "row 6, column 't5': 'oops' is not a number"),
         (bare(spoiled(0, 7, "oops", wide())), "row 1, column 8: 'oops'"),
         (bare(spoiled(0, 0, "oops", wide())), "row 1, column 1: 'oops'"),
         (csv(spoiled(slice(None), -1, "12 kg")), "row 2, column 't39': '12 kg'"),
         (bare(spoiled(slice(None), 9, "broken", wide())), "row 1, column 10: 'broken'"),
         (csv(spoiled(3, 7, "-inf")), "row 5, column 't5' holds an infinity"),
-        (csv(spoiled(3, slice(2, None), "")), r"series '021' \(row 5\) has no values"),
-        (bare(spoiled(0, slice(None), "NaN", wide())), r"series '1' \(row 1\) has no values"),
-        (CLEAN.replace("\n", "\n" + "s,," + "nT," * STEPS + "\n", 1), "row 2, .*'nT'"),
         (CLEAN.replace("024", "é").encode("latin-1"), "not UTF-8"),
         (CLEAN.encode("utf-16-le"), "not UTF-8"),
         (CLEAN + '"open', "EOF inside string"),

@@ -31,11 +31,15 @@ properties:
         events: {description: Also run the transient recipe and the simple detectors., type: boolean}
         layout: {type: string, enum: [wide, columns, long]}
         header: {type: boolean}
-        id_column: &column {type: [string, integer]}
-        label_column: *column
-        time_column: *column
+        id_column: &columns {type: [string, integer, array], items: {type: [string, integer]}}
+        label_column: &column {type: [string, integer]}
+        time_column: *columns
         channel_column: *column
-        value_columns: *column
+        value_columns: *columns
+        sheet: *column
+        window: {description: "Cut one recording into series: 1d, 90s or a number of steps.", type: [string, integer]}
+        hop: {description: From one window's start to the next., type: [string, integer]}
+        stretch: {description: Use times only to order the samples., type: boolean}
         decimal: {type: string, enum: [".", ","]}
         date_format: {type: string}
         encoding: {type: string}

@@ -40,7 +40,7 @@ def load_settings(given: Settings) -> Settings:
     if settings["events"]:
         settings["events"] = _existing("events", settings["events"])
     for name, entry in settings["files"].items():
-        entry["path"] = _existing(f"files.{name}.path", entry["path"])
+        entry["path"] = _existing(f"files.{name}.path", entry["path"], folder=True)
     return settings
 
 
@@ -112,8 +112,8 @@ def _explain(error: ValidationError) -> str:
     return f"{'.'.join(place)}: {error.message}"
 
 
-def _existing(key: str, path: str) -> str:
+def _existing(key: str, path: str, folder: bool = False) -> str:
     file = Path(path).expanduser()
-    if not file.is_file():
+    if not (file.is_file() or (folder and file.is_dir())):
         raise InputError(f"{key}: there is no file {path}")
     return str(file)

@@ -8,32 +8,37 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from dtc.data.tables.header import find_decimal, find_header
+from dtc.data.tables.header import find_decimal, find_header, is_units
 from dtc.data.tables.layout import Layout
 from dtc.data.tables.names import hint
-from dtc.data.tables.table import MAX_CELLS, Table, check_size
+from dtc.data.tables.table import MAX_CELLS, NoRows, Table, check_size
 from dtc.data.tables.text import BLANKS, MISSING, find_separator, is_number, split
-from dtc.errors import InputError
 
 MAX_BYTES = 20 * MAX_CELLS
-HEAD_LINES, HEAD_CHARACTERS = 300, 1_000_000
+HEAD_LINES, HEAD_CHARACTERS = 150, 1_000_000
 CHUNK_CELLS = 2**22
 
 
-def read_delimited(path: Path, layout: Layout) -> Table:
+def read_delimited(path: Path, layout: Layout, separator: str | None = None) -> Table:
     with path.open(encoding=layout.encoding) as file:
         head = [*file.readlines(HEAD_CHARACTERS), *islice(file, 8)][:HEAD_LINES]
     if any("\0" in line for line in head):
         raise UnicodeError
-    separator = find_separator(head)
+    separator = separator or find_separator(head)
     check_size(1, _widest(head, separator))
     rows = split(head, separator)
     if not rows:
-        raise InputError("the file is empty")
+        raise NoRows("the file is empty")
+    if len(rows) == 1 and not any(map(is_number, *rows.values())):
+        raise NoRows("the file has a header and no rows of data")
     names, start = find_header(rows, layout.header)
     body = {number: cells for number, cells in rows.items() if number >= start}
+    above = len(rows) - len(body) - bool(names)
+    units = min(body) if names and body and is_units(*_first_and_rest(body)) else None
+    if units:
+        del body[units]
     if not body:
-        raise InputError("the file has a header and no rows of data")
+        raise NoRows("the file has a header and no rows of data")
 
     decimal = layout.decimal or find_decimal(body, separator)
     first = min(next(j for j, cell in enumerate(cells) if cell) for cells in body.values())
@@ -43,14 +48,29 @@ def read_delimited(path: Path, layout: Layout) -> Table:
         for column in (*range(len(cells))[:4], len(cells) - 1)
         if re.fullmatch(r"0\d+", cells[column])
     }
-    frame = parse(path, layout, names, start, separator, [first, *padded], decimal=decimal)
+    frame = parse(
+        path,
+        layout,
+        names,
+        units + 1 if units else start,
+        separator,
+        [first, *padded],
+        decimal=decimal,
+    )
     table = Table(frame, names, decimal)
-    if titles := len(rows) - len(body) - bool(names):
-        table.notes.append(f"skipped {titles} line{'s' * (titles > 1)} above the table")
+    if above:
+        table.notes.append(f"skipped {above} line{'s' * (above > 1)} above the table")
+    if units:
+        table.notes.append(f"skipped the units in row {units}")
     if 2 * sum(map(is_number, names)) > len(names):
         table.notes.append(f"row {start - 1} is a header")
     _drop_total(table, first)
     return table
+
+
+def _first_and_rest(rows: dict[int, list[str]]) -> tuple[list[str], list[list[str]]]:
+    first, *rest = rows.values()
+    return first, rest
 
 
 def parse(
@@ -87,7 +107,7 @@ def parse(
         frame = pd.concat([_without_blank_rows(chunk, first) for chunk in chunks])
     frame.index += start
     if frame.empty:
-        raise InputError("the file has no rows of data")
+        raise NoRows("the file has no rows of data")
     return frame
 
 
@@ -110,7 +130,9 @@ def _widest(lines: list[str], separator: str) -> int:
 
 def _possible_ids(names: list[str], layout: Layout, width: int) -> set[int]:
     """Columns to keep as text, so that 007 stays 007 and NA can be Namibia."""
-    said = {str(column).lower() for column in (layout.id_column, layout.label_column) if column}
+    said = set(
+        re.split(r"\s*[\[\](),']\s*", f"{layout.id_column},{layout.label_column}".lower())
+    ) - {""}
     numbered = {int(column) - 1 for column in said if column.isdecimal()} & set(range(width))
     return numbered | {
         column

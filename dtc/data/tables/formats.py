@@ -1,29 +1,31 @@
-"""The formats that describe themselves: .npy, Parquet, .arff and .ts."""
+"""Binary formats: .npy, Parquet and Excel workbooks."""
 
-import re
+import csv
+import tempfile
+import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import takewhile
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dtc.data.series import MIN_LENGTH
-from dtc.data.tables.delimited import parse
+from dtc.data.dataset import listed
+from dtc.data.tables.delimited import MAX_BYTES, read_delimited
 from dtc.data.tables.layout import Layout
-from dtc.data.tables.names import hint
 from dtc.data.tables.table import Table, check_size
-from dtc.errors import InputError
+from dtc.errors import InputError, option
 
-Labelled = tuple[np.ndarray, np.ndarray | None]  # (n, channels, length), and any labels
+MAX_WORKBOOK_BYTES = 1_000_000_000  # unpacked
 
 
 def read_npy(path: Path) -> np.ndarray:
     """Memory-mapped, and never unpickled."""
-    with _parsing("a .npy array of numbers (arrays of objects need pickle, which runs code)"):
+    with parsing("a .npy array of numbers (arrays of objects need pickle, which runs code)"):
         array = np.lib.format.open_memmap(path, mode="r")
-    if array.dtype.kind not in "fiub" or array.ndim not in (2, 3) or not array.size:
+    if array.dtype.kind not in "fiub" or array.ndim not in (1, 2, 3) or not array.size:
         raise InputError(
             "expected real numbers of shape (series, steps) or (series, channels, steps), "
             f"not {array.dtype} of shape {array.shape}"
@@ -31,106 +33,75 @@ def read_npy(path: Path) -> np.ndarray:
     return array.view(np.uint8) if array.dtype.kind == "b" else array
 
 
-def steps_last(array: np.ndarray, layout: Layout) -> np.ndarray:
-    """tslearn and Keras put the channels last; too few steps give that order away."""
-    swapped = array.shape[2] < MIN_LENGTH <= array.shape[1] and layout.layout is None
-    return array.swapaxes(1, 2) if swapped or layout.layout == "columns" else array
-
-
-def read_parquet(path: Path) -> Table:
+def read_parquet(path: Path) -> pd.DataFrame:
     from pyarrow import parquet
 
-    with _parsing("a Parquet file"), parquet.ParquetFile(path) as file:
+    with parsing("a Parquet file"), parquet.ParquetFile(path) as file:
         groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
         width = file.metadata.num_columns
         cells = sum(group.column(j).num_values for group in groups for j in range(width))
         check_size(cells // max(width, 1), width)
-        frame = file.read().to_pandas(split_blocks=False, self_destruct=True)
-    if frame.empty:
-        raise InputError("the file has no rows of data")
-    if frame.index.names != [None] or not isinstance(frame.index, pd.RangeIndex):
-        levels = [name or "" for name in frame.index.names]
-        frame = frame.copy().reset_index(names=levels, allow_duplicates=True)
-    if (frame.dtypes == "object").any():
-        frame = _spread_lists(frame)
-    names = [str(name).strip() for name in frame.columns]
-    frame.columns, frame.index = range(len(names)), range(1, len(frame) + 1)
-    return Table(frame, names)
+        return file.read().to_pandas(split_blocks=False, self_destruct=True)
 
 
-def read_arff(path: Path, layout: Layout) -> Table | Labelled:
-    """A flat .arff is a CSV file with typed names, whose last column need not be a label."""
-    header = _declarations(path, layout)
-    pattern = re.compile(r"""@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
-    attributes = [match for line in header if (match := pattern.match(line))]
-    if any(match[2].lower().startswith("relational") for match in attributes):
-        from aeon.datasets import load_from_arff_file
+def read_workbook(path: Path, layout: Layout) -> Table:
+    """A sheet is read as the CSV file that it would be saved as, so the same rules hold."""
+    import openpyxl
 
-        with _parsing("a multivariate .arff file"):
-            series, labels = load_from_arff_file(str(path))
-        return _padded(series), labels
-    names = [match[1].strip("'\"") for match in attributes]
-    if attributes and attributes[-1][2].startswith("{") and not hint(names[-1]).role:
-        names[-1] += " label"  # Weka's convention: a nominal last attribute is the class
-    return Table(
-        parse(path, layout, names, len(header) + 2, ",", quotechar="'", comment="%"), names
-    )
+    with parsing("an Excel workbook"), tempfile.TemporaryDirectory() as folder:
+        check_unpacked_size(path, MAX_WORKBOOK_BYTES)
+        text = Path(folder, "sheet.csv")
+        book = openpyxl.load_workbook(path, read_only=True, data_only=True)
+        with closing(book), text.open("w", encoding="utf-8", newline="") as file:
+            sheet = _sheet(book, layout)
+            sheet.reset_dimensions()  # some programs write wrong ones
+            csv.writer(file, delimiter="\t").writerows(sheet.values)
+        return read_delimited(text, replace(layout, encoding="utf-8"), "\t")
 
 
-def read_ts(path: Path, layout: Layout) -> Labelled:
-    if any(line.lower().split() == ["@timestamps", "true"] for line in _declarations(path, layout)):
-        # aeon's parser loses the signs of time-stamped values.
-        raise InputError("time-stamped .ts files are not supported: save a long table")
-    from aeon.datasets import load_from_ts_file
+def check_unpacked_size(path: Path, limit: int = MAX_BYTES) -> None:
+    with zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limit:
+            raise InputError(f"unpacked, the file exceeds the limit of {limit / 1e9:g} GB")
 
-    with _parsing("a .ts file"):
-        series, labels, declared = load_from_ts_file(
-            str(path), return_meta_data=True, encoding=layout.encoding
+
+def _sheet(book: Any, layout: Layout) -> Any:
+    sheets = {sheet.title: sheet for sheet in book.worksheets}
+    if layout.sheet is not None:
+        known = dict(enumerate(sheets.values(), 1)) | sheets
+        for name, sheet in reversed(known.items()):
+            if str(name).lower() == str(layout.sheet).lower():
+                return sheet
+        raise InputError(f"no sheet {layout.sheet!r}: there are {listed(sheets, 8)}")
+    filled = [
+        name
+        for name, sheet in sheets.items()
+        if any(
+            isinstance(cell, int | float)
+            for row in sheet.iter_rows(max_row=200, values_only=True)
+            for cell in row
         )
-    return _padded(series), labels if declared["classlabel"] else None
-
-
-def _declarations(path: Path, layout: Layout) -> list[str]:
-    """The lines above @data."""
-    with path.open(encoding=layout.encoding) as file:
-        lines = list(takewhile(lambda line: line.lower() != "@data", map(str.strip, file)))
-        if not any(map(str.strip, file)):
-            raise InputError("found no series under a line that reads @data")
-    return lines
-
-
-def _padded(series: np.ndarray | list[np.ndarray]) -> np.ndarray:
-    if isinstance(series, np.ndarray):
-        return series
-    channels, length = len(series[0]), max(one.shape[1] for one in series)
-    check_size(len(series) * length, channels)
-    values = np.full((len(series), channels, length), np.nan)
-    for row, one in zip(values, series, strict=True):
-        row[:, : one.shape[1]] = one
-    return values
-
-
-def _spread_lists(frame: pd.DataFrame) -> pd.DataFrame:
-    """A column of lists, one series in each cell, becomes a numbered run of columns."""
-    parts = []
-    for name, cells in frame.items():
-        kinds = set(map(type, cells)) if cells.dtype == object else set()
-        if dict in kinds or list in kinds:
-            raise InputError(f"column {name!r} holds nested records: flatten or remove it")
-        if np.ndarray in kinds:
-            with _parsing(f"a column of lists of numbers ({name})"):
-                lists = [np.array([] if cell is None else cell, float)[None] for cell in cells]
-                parts.append(pd.DataFrame(_padded(lists)[:, 0]).add_prefix(f"{name}_"))
-        else:
-            parts.append(cells.reset_index(drop=True))
-    return pd.concat(parts, axis=1) if any(part.ndim == 2 for part in parts) else frame
+    ]
+    if len(filled) > 1:
+        raise InputError(
+            f"the sheets {listed(filled, 8)} all hold numbers: choose one, as in "
+            f"{option('sheet', filled[0])}"
+        )
+    return sheets[filled[0]] if filled else book.worksheets[0]
 
 
 @contextmanager
-def _parsing(what: str) -> Iterator[None]:
+def parsing(what: str) -> Iterator[None]:
     try:
         yield
     except (InputError, UnicodeError):
         raise
-    except (ValueError, IndexError, OSError) as error:
+    except (
+        ValueError,
+        LookupError,
+        OSError,
+        SyntaxError,
+        RuntimeError,
+        zipfile.BadZipFile,
+    ) as error:
         raise InputError(f"cannot be read as {what}: {error}") from error

@@ -7,10 +7,11 @@ import numpy as np
 
 from dtc.data.series import MIN_LENGTH
 from dtc.data.tables.names import DATE, hint
-from dtc.data.tables.text import Rows, is_missing, is_number
-from dtc.errors import InputError
+from dtc.data.tables.text import GROUPED, GROUPED_WITH_COMMA, Rows, is_missing, is_number
+from dtc.errors import InputError, option
 
-ENOUGH_CELLS = 20_000
+ENOUGH_CELLS = 6_000
+_UNIT = re.compile(r"[(\[].*[)\]]|[-%]|°\w?|[kmnµ]?[mgsVAWTN]h?|[kh]?Pa|\w{1,3}/\w{1,3}|deg\w?")
 
 
 def find_header(rows: Rows, said: bool | None) -> tuple[list[str], int]:
@@ -33,35 +34,48 @@ def find_header(rows: Rows, said: bool | None) -> tuple[list[str], int]:
         ]
         if wordy and not _has_certain_name(cut[first], below):
             # Group names above the header and units below it repeat themselves; names do not.
-            row = max(wordy, key=lambda n: (len(set(cut[n]) | {""}), _hints(cut[n]), n))
+            row = max(wordy, key=lambda n: (*_name_likeness(cut[n]), n - 1 not in wordy, n))
             return _names(rows[row], [cells for n, cells in rows.items() if n > row]), row + 1
         if said or _numbers_are_names(first, cut[first], below):
             return _names(rows[first], [cells for n, cells in rows.items() if n > first]), first + 1
     return [], next(n for n in cut if n == first or not _is_title(cut[n], len(numeric)))
 
 
+def is_units(row: list[str], below: list[list[str]]) -> bool:
+    """Whether the row under a header has words, and no number, above the columns of numbers."""
+    cells = _pick(row, _numeric_columns(_cut(dict(enumerate(below))))) if below else []
+    return any(map(_is_word, cells)) and not any(map(is_number, row)) and not DATE.fullmatch(row[0])
+
+
 def find_decimal(rows: Rows, separator: str) -> str:
-    """The decimal mark of the numbers in `rows`."""
+    """The decimal mark of the numbers in `rows`. 1,234 and 1.234 could have either."""
     cells = [(n, c) for n, row in _cut(rows).items() for c in row if is_number(c)]
-    commas = [(number, cell) for number, cell in cells if "," in cell]
-    points = sum("." in cell for _, cell in cells)
-    if not commas:
-        return "," if separator == ";" and not points else "."
-    if points > len(commas):
+    marked = [(number, cell) for number, cell in cells if "," in cell or "." in cell]
+    votes = {".": 0, ",": 0}
+    for _, cell in marked:
+        point = GROUPED.fullmatch(cell) or ("," not in cell and cell.count(".") == 1)
+        comma = GROUPED_WITH_COMMA.fullmatch(cell) or ("." not in cell and cell.count(",") == 1)
+        if bool(point) != bool(comma):
+            votes["." if point else ","] += 1
+    if any(votes.values()):
+        return max(votes, key=votes.__getitem__)
+    usual = "," if separator == ";" else "."
+    # The usual mark of such a file is trusted. So is a point, unless whole numbers stand beside it.
+    doubtful = [(number, cell) for number, cell in marked if usual not in cell]
+    if doubtful and usual == "," and len(marked) > 0.9 * len(cells) - 2 * len(rows):
         return "."
-    grouped = all(re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell) for _, cell in commas)
-    if grouped and separator != ";":
-        number, cell = commas[0]
+    if doubtful:
+        number, cell = doubtful[0]
         raise InputError(
-            f"the comma of {cell!r} in row {number} may mark decimals or thousands: "
-            "pass --decimal , or save the file without thousands separators"
+            f"{cell!r} in row {number} may be a fraction or over a thousand: name the decimal mark "
+            f"with {option('decimal', ',')} or {option('decimal', '.')}"
         )
-    return ","
+    return usual
 
 
 def _cut(rows: Rows) -> Rows:
     """The start of each row tells as much as the whole of it."""
-    return {number: cells[: ENOUGH_CELLS // len(rows)] for number, cells in rows.items()}
+    return {number: cells[: max(40, ENOUGH_CELLS // len(rows))] for number, cells in rows.items()}
 
 
 def _numeric_columns(rows: Rows) -> list[int]:
@@ -76,8 +90,7 @@ def _numeric_columns(rows: Rows) -> list[int]:
     if not numeric:
         shown = ", ".join(repr(cell[:20]) for cell in lower[-1][:5])
         raise InputError(
-            "found no column of numbers (without units or thousands separators): "
-            f"row {max(rows)} reads {shown}"
+            f"found no column of numbers (without units): row {max(rows)} reads {shown}"
         )
     return numeric
 
@@ -110,7 +123,7 @@ def _numbers_are_names(number: int, row: list[str], below: list[list[str]]) -> b
     if counts or (ordered and unusual) or (integers and fractions):
         raise InputError(
             f"row {number} ({', '.join(row[:4])}, ...) may be a header or a series: "
-            "pass --header or --no-header"
+            f"pass {option('header', True)} or {option('header', False)}"
         )
     return False
 
@@ -119,10 +132,13 @@ def _names(header: list[str], below: list[list[str]]) -> list[str]:
     names = [header[0].lstrip("# "), *header[1:]]
     if _is_comment(header) and not names[0] and below and len(below[0]) < len(names):
         return names[1:]
-    # R writes no name above its row names.
-    if below and all(len(row) == len(names) + 1 for row in below) and hint(names[0]).role != "id":
-        first = [row[0] for row in below]
-        if len(set(first)) == len(first) and (first[0] == "1" or not is_number(first[0])):
+    # R writes no name above its row names, which are text or else count the rows.
+    if 2 * sum(len(row) == len(names) + 1 for row in below) > len(below):
+        first, second = ([[*row, ""][j] for row in below] for j in (0, 1))
+        numbered = all(map(str.isdecimal, first))
+        ids_follow = not all(map(is_number, second)) or all(map(str.isdecimal, second))
+        named = ids_follow if hint(names[0]).role == "id" else numbered or not is_number(first[0])
+        if named and len(set(first)) == len(first):
             return ["", *names]
     return names
 
@@ -161,8 +177,10 @@ def _is_word(cell: str) -> bool:
     return not is_number(cell) and not is_missing(cell)
 
 
-def _hints(row: list[str]) -> int:
-    return sum(hint(cell).role is not None for cell in row if cell)
+def _name_likeness(row: list[str]) -> tuple[bool, int, int]:
+    hints = sum(hint(cell).role is not None for cell in row if cell)
+    units = sum(bool(_UNIT.fullmatch(cell)) for cell in row)
+    return bool(hints) or 2 * units <= len(row), len({*row, ""}), hints
 
 
 def _pick(row: list[str], columns: list[int]) -> list[str]:
@@ -170,5 +188,6 @@ def _pick(row: list[str], columns: list[int]) -> list[str]:
 
 
 def _values(row: list[str]) -> np.ndarray:
-    numbers = [float(cell.replace(",", ".").replace("−", "-")) for cell in row if is_number(cell)]
+    cells = [re.sub(r"['’\s]|[.,](?=.*[.,])", "", cell) for cell in row if is_number(cell)]
+    numbers = [float(cell.replace(",", ".").replace("−", "-")) for cell in cells]
     return np.array([number for number in numbers if np.isfinite(number)])

@@ -1,6 +1,7 @@
 """What the name of a column suggests about it, in any letter case."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _THING = (
@@ -10,32 +11,44 @@ _THING = (
 _MONTH = (
     "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|t|o?t?e?m?ber)?"
 )
-_WEEKDAY = "(mon|tue|wed|thu|fri|sat|sun)(s|nes|rs|ur)?(day)?"
-# Coarse to fine: the order in which several time columns sort the rows.
-CALENDAR = ("year", "quarter", "month", "week", "date", "day", "hour", "time", "minute", "second")
+WEEKDAY = "(mon|tue|wed|thu|fri|sat|sun)(s|nes|rs|ur)?(day)?"
+# The parts of a date, coarse to fine: their other names, and their greatest values.
+CALENDAR = {
+    "year": ("yr|yyyy", 9999),
+    "quarter": ("qtr", 4),
+    "month": ("mnth|mon|mo", 12),
+    "week": ("wk", 53),
+    "day": ("dy|doy|day_?of_?(year|month)", 366),
+    "hour": ("hr|hh|hour_?of_?day", 24),
+    "minute": ("min", 59),
+    "second": ("sec", 60),
+}
+_STEP_WORDS = {*CALENDAR, "date", "time", "h", "hr", "min", "step", "timestep", "wk"}
 
 # Role, whether the name settles it whatever the column holds, pattern. The first match wins.
 _HINTS = (
     ("index", True, r"|unnamed(_\d+)+|(index_)?level_0"),
     (None, False, r".*\d.*"),
-    ("index", True, r"weekday|day_?of_?(week|year)|doy"),
+    ("index", True, r"weekday|day_?of_?week"),
     ("label", True, r"(.*_)?labels?|(true_)?class(es)?(_?(id|name|label|val))?|(ground_?)?truth"),
-    ("label", False, r"y|y_true|target|(category|group|cluster|type)(_?(id|name))?"),
+    ("label", False, r"y|y_true|target|anomaly|(category|group|cluster|type)(_?(id|name))?"),
     ("time", True, r"date|ds|date_?time|time(_?(stamp|step|point|id|idx|index))?(_(m?s|sec|utc))?"),
     ("time", False, rf"t|t_m?s|step|tick|frame|cycle|epoch|period|({'|'.join(CALENDAR)})s?"),
-    ("time", False, r".*_(time|date|timestamp)|(time|date|timestamp)_.*"),
+    ("time", False, r".*_(time|date|timestamp)|(time|date|timestamp|epoch)_.*|(.*_)?elapsed(_.*)?"),
     ("channel", False, r"(channel|variable|dim|dimension|feature|metric)(_?(id|name))?"),
     ("id", True, rf"(.*_)?(id|ids|uid|uuid)|id_.*|({_THING})_?(id|name|no|number|key|code)"),
     ("id", False, rf"{_THING}|name|key|code"),
-    ("index", False, r"index|idx|row|no|nr"),
+    ("index", False, r"index|idx|row|no|nr|season"),
 )
 
+TIME_OF_DAY = r"(\d+):(\d\d)(?::(\d\d(?:[.,]\d+)?))?(?: ?([ap])\.?m\.?)?"
 DATE = re.compile(
-    r"\d{4}[-/]\d\d?([-/]\d\d?)?([T ].*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}([T ,].*)?|\d{4}\.\d\d\.\d\d.*"
-    rf"|(\d+ days? )?\d+:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?|(\d\d?[-. ]+)?{_MONTH}[-., ]+\d[\d,: ]*"
-    r"|\d{4}[- ]?[QWM]\d\d?",
+    r"\d{4}[-/]\d\d?([-/]\d\d?)?([T ].*|/\d\d:.*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}([T ,].*)?"
+    rf"|(\d+ days?,? )?{TIME_OF_DAY}|({WEEKDAY},? )?(\d\d?[-. ]+)?{_MONTH}[-., ]+\d[\d,: ]*([ap]m)?"
+    r"|\d{4}\.\d\d\.\d\d.*|\d{4}[- ]?[QWM]\d\d?|\d\d?/\d{4}|\d\d? ?[ap]m",
     re.IGNORECASE,
 )
+_COUNTERS = re.compile(rf"\d+(e_?\d+)?|(?<![a-z])({_MONTH}|{WEEKDAY})(?![a-z])")
 
 
 class Hint(NamedTuple):
@@ -43,26 +56,36 @@ class Hint(NamedTuple):
     certain: bool
 
 
+NO_HINT = Hint(None, False)
+
+
+@lru_cache(2**18)
 def plain(name: str) -> str:
     """Lower-case words joined by "_", without a unit in brackets."""
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[\w ])[(\[].*", "", name.lower())))
 
 
+@lru_cache(2**18)
 def hint(name: str) -> Hint:
     key = plain(name)
-    for role, certain, pattern in _HINTS:
-        if re.fullmatch(pattern, key):
-            return Hint(role, certain)
-    return Hint(None, False)
+    found = (Hint(role, certain) for role, certain, form in _HINTS if re.fullmatch(form, key))
+    return next(found, NO_HINT)
 
 
+def calendar_part(name: str) -> str | None:
+    """The key in `CALENDAR` for a name such as "Hour" or "hr"."""
+    key = plain(name)
+    return next(
+        (k for k, (other, _) in CALENDAR.items() if re.fullmatch(f"{k}|{other}", key)), None
+    )
+
+
+@lru_cache(2**18)
 def stem(name: str) -> str | None:
     """What the names of a numbered run share: "bn" for "bn_07", "" for "7" or a date."""
     if DATE.fullmatch(name):
         return ""
-    key, numbers = re.subn(
-        rf"\d+(e_?\d+)?|(?<![a-z])({_MONTH}|{_WEEKDAY})(?![a-z])", "", plain(name)
-    )
+    key, numbers = _COUNTERS.subn("", plain(name))
     return key.replace("_", "") if numbers else None
 
 
@@ -75,7 +98,7 @@ def names_a_moment(name: str) -> bool:
     """Such as "2020-01", "13:30", "March" or "hour_7"; a bare number could be anything."""
     if stem(name) == "":
         return not re.fullmatch(r"[-+.,\de]+", name.lower())
-    return stem(name) in {*CALENDAR, "h", "hr", "min", "step", "timestep", "wk"}
+    return stem(name) in _STEP_WORDS
 
 
 def names_a_series(name: str) -> bool:

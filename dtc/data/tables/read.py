@@ -1,175 +1,227 @@
-"""The one reader of users' files. docs/own-data.md lists the layouts and the rules."""
+"""The one reader of users' data. It goes one way: parse, decide the layout, gather, even the times.
+
+docs/reading.md lists the layouts and the rules.
+"""
 
 import re
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from dtc.data.dataset import Dataset
-from dtc.data.series import slices
-from dtc.data.tables import formats
-from dtc.data.tables.delimited import MAX_BYTES, read_delimited
+from dtc.data import grid
+from dtc.data.alignment import pick_channels, without_empty
+from dtc.data.arrays import refuse_infinities
+from dtc.data.dataset import Dataset, listed, numbered
+from dtc.data.grid import Samples
+from dtc.data.series import extent
+from dtc.data.tables.columns import Columns
+from dtc.data.tables.gather import gather_samples
 from dtc.data.tables.layout import Layout
-from dtc.data.tables.roles import Roles, choose_layout, sort_columns
-from dtc.data.tables.table import MAX_COLUMNS, Table
-from dtc.data.tables.tall import gather_columns, gather_samples
-from dtc.data.tables.text import is_missing, is_number, naming
+from dtc.data.tables.plan import choose_layout
+from dtc.data.tables.sources import open_data, open_paths, paths_in
+from dtc.data.tables.table import Table
+from dtc.data.tables.tall import column_uses, sample_uses
+from dtc.data.tables.text import naming
 from dtc.data.tables.wide import gather_rows
-from dtc.errors import InputError
+from dtc.data.windows import cut
+from dtc.errors import InputError, option
 
-MAX_TEXT = 1000  # characters in an id or a label
-_UNSUPPORTED = (".xlsx", ".xls", ".ods", ".json", ".npz", ".pkl", ".mat", ".h5", ".zip", ".gz")
+INFER = Layout()
+MOST_SENSORS = 30  # with more columns, a table is hardly one recording
 _ARCHIVE_NAME = re.compile(r".*_(TRAIN|TEST)(\.(?i:tsv|txt))?")
 
 
-def read_table(path: str | Path, layout: Layout = Layout()) -> Dataset:  # noqa: B008 (frozen)
-    """Read a file of series. `description` says how; anything ambiguous raises `InputError`."""
-    path = Path(path)
-    with naming(path):
-        try:
-            source = _open(path, layout)
-        except UnicodeError as error:
-            name = layout.encoding.removesuffix("-sig").upper()
-            raise InputError(
-                f"not {name} text: save it as CSV UTF-8, or pass --encoding"
-            ) from error
-        if isinstance(source, Table):
-            return _from_table(source, layout, path)
-        values, labels = source
-        if labels is None or layout.refuses("label"):
-            return _dataset(path, values, None, None, [])
-        return _dataset(path, values, None, _label_names(labels), ["labels from the file"])
-
-
-def _open(path: Path, layout: Layout) -> Table | formats.Labelled:
-    suffix, size = path.suffix.lower(), path.stat().st_size
-    if suffix in _UNSUPPORTED:
-        raise InputError(
-            f"{suffix} files are not supported: save the series as CSV, .npy or Parquet"
-        )
-    if not path.is_file():
-        raise InputError("not a file")
-    if not size:
-        raise InputError("the file is empty")
-    if suffix == ".npy":
-        array = formats.read_npy(path)
-        if array.ndim == 3:
-            return formats.steps_last(array, layout), None
-        if array.shape[1] > MAX_COLUMNS:
-            return array[:, None], None
-        return Table(pd.DataFrame(array, index=range(1, len(array) + 1), copy=False))
-    if size > MAX_BYTES:
-        raise InputError(f"the file exceeds the limit of {MAX_BYTES / 1e9:g} GB: save it as .npy")
-    if suffix in (".parquet", ".pq"):
-        return formats.read_parquet(path)
-    if suffix == ".ts":
-        return formats.read_ts(path, layout)
-    if suffix == ".arff":
-        return formats.read_arff(path, layout)
-    return read_delimited(path, layout)
-
-
-def _from_table(table: Table, layout: Layout, path: Path) -> Dataset:
-    roles = sort_columns(table, layout)
-    archive = bool(_ARCHIVE_NAME.fullmatch(path.name)) and not table.names
-    shape = layout.layout or ("wide" if archive else choose_layout(roles))
-    rows = np.arange(len(table))
-    if shape == "wide":
-        values, ids = gather_rows(roles, archive)
-    elif shape == "columns":
-        values, ids = gather_columns(roles)
-    else:
-        values, ids, rows = gather_samples(roles)
-    labels = None
-    if roles.label:
-        codes, cells = table.coded(roles.label[0])
-        labels = _label_names(cells)[codes[rows]]
-    file_rows = table.frame.index[rows] if shape != "columns" else None
-    return _dataset(path, values, ids, labels, _remarks(roles, shape), file_rows)
-
-
-def _remarks(roles: Roles, shape: str) -> list[str]:
-    table = roles.table
-    remarks = {"wide": [], "columns": ["a column per series"], "long": ["a row per sample"]}[shape]
-    used = {
-        "ids": roles.id[:1],
-        "time": roles.time,
-        "channels": roles.channel[:1],
-        "labels": roles.label[:1],
-    }
-    for what, columns in used.items():
-        if columns:
-            remarks.append(f"{what} from {_listed(table, columns)}")
-    if shape == "long" and len(roles.values) > 1:
-        remarks.append(f"values from {_listed(table, roles.values)}")
-    taken = set(roles.values).union(*used.values())
-    rest = [j for j, kind in enumerate(table.kinds) if j not in taken and kind != "empty"]
-    if rest:
-        remarks.append(f"left out {_listed(table, rest)}")
-    return remarks + list(dict.fromkeys(table.notes))
-
-
-def _listed(table: Table, columns: list[int]) -> str:
-    titles = ", ".join(table.title(column).removeprefix("column ") for column in columns[:4])
-    more = f" and {len(columns) - 4} more" if len(columns) > 4 else ""
-    return f"column{'s' * (len(columns) > 1)} {titles}{more}"
-
-
-def _label_names(cells: np.ndarray) -> np.ndarray:
-    """1, 1.0 and 1.0000000e+00 are one class. A label that is missing becomes ""."""
-    text = [str(cell).strip() for cell in cells]
-    if all(is_number(cell) or is_missing(cell) for cell in text):
-        numbers = pd.to_numeric([cell.replace(",", ".") for cell in text], errors="coerce")
-        text = [
-            "" if is_missing(cell) else cell if cell.isdecimal() else f"{number:.15g}"
-            for cell, number in zip(text, numbers, strict=True)
-        ]
-    return _as_strings(np.array(text, object), "label")
-
-
-def _as_strings(cells: np.ndarray, what: str) -> np.ndarray:
-    """NumPy gives every string the room of the longest."""
-    if len(longest := max(cells, key=len)) > MAX_TEXT:
-        raise InputError(f"the {what} {longest[:20]!r}... exceeds {MAX_TEXT:,} characters")
-    return cells.astype(str)
-
-
-def _dataset(
-    path: Path,
-    values: np.ndarray,
-    ids: np.ndarray | None,
-    labels: np.ndarray | None,
-    remarks: list[str],
-    file_rows: pd.Index | None = None,
+def read_table(
+    path: Any, layout: Layout = INFER, *, channels: tuple[str, ...] = (), fitting: bool = False
 ) -> Dataset:
-    count, channels, width = values.shape
-    numbers = np.arange(1, count + 1).astype(f"U{len(str(count))}")
-    ids = numbers if ids is None else _as_strings(ids, "id")
-    lengths, gaps = np.empty(count, int), 0
-    for part in slices(count, channels * width):
-        known = ~np.isnan(values[part])
-        for flaw, bad in (
-            ("has no values" + " in one channel" * (channels > 1), ~known.any(axis=2).all(axis=1)),
-            ("holds an infinity", np.isinf(values[part]).any(axis=(1, 2))),
-        ):
-            if bad.any():
-                index = part.start + int(bad.argmax())
-                where = "" if file_rows is None else f" (row {file_rows[index]})"
-                raise InputError(f"series {str(ids[index])!r}{where} {flaw}")
-        lengths[part] = width - known.any(axis=1)[:, ::-1].argmax(axis=1)
-        gaps += int(channels * lengths[part].sum() - known.sum())
+    """Read series from a file, a folder, a list of files, or data held in Python.
 
-    shortest, longest = lengths.min(), lengths.max()
-    size = [f"{count:,} series", *[f"{channels} channels"] * (channels > 1)]
-    size.append(
-        f"{shortest:,} to " * int(shortest < longest) + f"{longest:,} step{'s' * int(longest > 1)}"
+    `description` says how they were read, and anything ambiguous raises `InputError`. Empty series
+    are named in `left_out`. `channels` are those of a model that the series are meant for. With
+    `fitting`, an array too large for a fit is refused before it is read.
+    """
+    dataset = read_all(path, layout, channels, fitting)
+    with naming(dataset.source):
+        refuse_infinities(dataset)
+        return _described(without_empty(dataset).dataset)
+
+
+def read_all(
+    source: Any,
+    layout: Layout = INFER,
+    channels: tuple[str, ...] = (),
+    fitting: bool = False,
+    n_channels: int | None = None,
+) -> Dataset:
+    """As `read_table`, but unchecked, and with a place for every series, however empty."""
+    recording = layout.window is not None
+    with naming(name := _name(source)):
+        found, about = _gather(source, layout, recording, channels, fitting, n_channels)
+        if recording:
+            samples = found if isinstance(found, Samples) else grid.samples_of(found)
+            dataset = cut(samples, str(layout.window), str(layout.hop or layout.window))
+        elif isinstance(found, Samples):
+            labels = None if found.labels is None else found.labels[found.bounds()[:-1]]
+            dataset = replace(grid.from_samples(found, layout.stretch), labels=labels)
+        else:
+            dataset = replace(found, times=None) if layout.stretch else found
+    return _titled(replace(dataset, stretch=layout.stretch or dataset.stretch), name, about)
+
+
+def read_recording(
+    source: Any, layout: Layout = INFER, even: bool = True, channels: tuple[str, ...] = ()
+) -> Dataset:
+    """One long recording, as a `Dataset` of one series whose channels are the columns of values.
+
+    With `even`, it lies on an even grid, where absent rows are NaN. Otherwise it keeps its own
+    times, sorted and distinct. `channels` picks columns by name, and puts them in that order.
+    """
+    with naming(name := _name(source)):
+        found, about = _gather(source, layout, True, channels, False, len(channels) or None)
+        if len(found.ids) != 1:
+            raise InputError(f"expected one recording, but found the series {listed(found.ids)}")
+        dataset = found if isinstance(found, Dataset) else _recording(found, even, layout.stretch)
+        refuse_infinities(dataset)
+        if channels:
+            model = Dataset(np.empty((0, len(channels), 0)), numbered(0), channels=channels)
+            dataset = pick_channels(dataset, model)
+        return _described(_titled(without_empty(dataset).dataset, name, about))
+
+
+def _gather(
+    source: Any,
+    layout: Layout,
+    recording: bool,
+    channels: tuple[str, ...],
+    fitting: bool,
+    n_channels: int | None,
+) -> tuple[Samples | Dataset, dict[str, Any]]:
+    """The source's series or samples, and what is to be said about how they were read."""
+    if isinstance(source, Dataset):
+        return source, {}
+    paths = paths_in(source)
+    table = (
+        open_paths(paths, layout, recording, fitting)
+        if paths
+        else open_data(source, layout, recording, n_channels)
     )
-    parts = [" × ".join(size), *remarks]
-    if gaps:
+    if not isinstance(table, Table):
+        return table, {}
+    if (
+        len(paths) == 1
+        and _ARCHIVE_NAME.fullmatch(paths[0].name)
+        and not table.names
+        and not recording
+    ):
+        layout = replace(layout, layout=layout.layout or "wide")
+        if (
+            layout.leaves_open("label")
+            and layout.id_column is layout.value_columns is None
+            and table.is_whole(0)
+        ):
+            table.roles[0] = "label"
+
+    columns = Columns(table, layout)
+    shape = choose_layout(columns, recording)
+    found: Samples | Dataset
+    if shape == "wide":
+        found, uses = gather_rows(columns)
+        found, remarks = found if layout.stretch else grid.evened(found), []
+    elif shape == "columns":
+        uses = column_uses(columns)
+        found = _transposed(gather_samples(table, uses, layout), table, uses.values, layout)
+        remarks = ["a column per series"]
+        if not recording and len(uses.values) <= MOST_SENSORS:
+            window = option("window", "1d" if uses.time else 100)
+            remarks[0] += f" (if they are one recording, pass {window}, or see dtc states)"
+    else:
+        uses = sample_uses(columns, recording, channels)
+        found = gather_samples(table, uses, layout)
+        remarks = (
+            ["a series per file" if paths else "a series per frame"]
+            if table.joined
+            else ["a row per sample"] * bool(uses.ids)
+        )
+    remarks += uses.remarks(
+        table, name_values=shape == "long" and (recording or len(uses.values) > 1)
+    )
+    return found, {
+        "description": "; ".join(remarks),
+        "left_out": dict.fromkeys(table.empty, "no values"),
+    }
+
+
+def _transposed(samples: Samples, table: Table, columns: list[int], layout: Layout) -> Dataset:
+    """Each channel of one recording as a series of its own."""
+    ids = (
+        np.array([table.name(j) or str(j + 1) for j in columns])
+        if table.names
+        else numbered(len(columns))
+    )
+    dataset = Dataset(np.ascontiguousarray(samples.values.T)[:, None], ids, times=samples.times)
+    return dataset if layout.stretch else grid.evened(dataset, samples.unit_seconds)
+
+
+def _recording(samples: Samples, even: bool, stretch: bool) -> Dataset:
+    times, labels = samples.times, samples.labels
+    if even and times is not None and not stretch:
+        dataset = grid.from_samples(samples)
+        if labels is not None and dataset.times is not None:  # each step takes the nearest row's
+            steps, given = (grid.elapsed(one, times[0]) for one in (dataset.times, times))
+            rows = np.interp(steps, given, np.arange(len(times)))
+            labels = labels[np.rint(rows).astype(int)]
+    else:
+        values = np.array(samples.values.T[None], dtype=float, order="C")
+        seconds = None if times is None else grid.step_seconds(times, samples.unit_seconds)
+        dataset = Dataset(
+            values,
+            samples.ids,
+            channels=samples.channels,
+            times=None if stretch else times,
+            step_seconds=seconds,
+        )
+    return replace(dataset, step_labels=None if labels is None else labels[None])
+
+
+def _name(source: Any) -> str:
+    """The source as errors name it."""
+    if isinstance(source, Dataset):
+        return source.source
+    paths = paths_in(source)
+    return f"{paths[0]}{f' and {len(paths) - 1} more' * (len(paths) > 1)}" if paths else ""
+
+
+def _titled(dataset: Dataset, name: str, about: dict[str, Any]) -> Dataset:
+    left_out = about.get("left_out", {}) | dataset.left_out
+    title = dataset.title or Path(name).name
+    titled = replace(dataset, title=title, source=name, left_out=left_out)
+    return titled.noting(about.get("description", ""))
+
+
+def _described(dataset: Dataset) -> Dataset:
+    """With its size in front of the remarks, and what is missing after them."""
+    count, channels, width = dataset.values.shape
+    _, last, counts = extent(dataset.values)
+    lengths = last + 1 if dataset.times is None else np.full(count, width)
+    shortest, longest = int(lengths.min()), int(lengths.max())
+    size = [f"{count:,} {f'windows of {dataset.window[0]}' if dataset.window else 'series'}"]
+    size += [f"{channels} channels"] * (channels > 1)
+    size += [f"{shortest:,} to " * (shortest < longest) + f"{longest:,} step{'s' * (longest > 1)}"]
+    parts = [
+        " × ".join(size),
+        re.sub(r"^[\d,]+ (series|windows of \S+) × [^;]*(; |$)", "", dataset.description),
+    ]
+    if dataset.times is not None and dataset.times.dtype.kind == "M":
+        parts[0] += f", {grid.spelled(dataset.times[0])} to {grid.spelled(dataset.times[-1])}"
+    if (counts < lengths).any():
+        gaps = int(channels * lengths.sum() - np.count_nonzero(~np.isnan(dataset.values)))
         parts.append(f"{gaps:,} missing value{'s' * (gaps > 1)}")
-    if labels is not None and (labels == "").any():
-        parts.append(f"{np.sum(labels == ''):,} series without a label")
-    return Dataset(
-        values[..., :longest], ids, labels, title=path.name, description="; ".join(parts)
-    )
+    if dataset.labels is not None and (dataset.labels == "").any():
+        parts.append(f"{np.sum(dataset.labels == ''):,} series without a label")
+    if dataset.left_out:
+        parts.append(dataset.left_out_remark())
+    description = "; ".join(dict.fromkeys("; ".join(filter(None, parts)).split("; ")))
+    values = dataset.values[..., :longest]
+    return replace(dataset, values=values, ids=dataset.ids.astype(str), description=description)

@@ -7,13 +7,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dtc.data.tables.layout import Column
-from dtc.data.tables.names import DATE
-from dtc.data.tables.text import is_missing, is_number
+from dtc.data.tables.layout import Column, Columns
+from dtc.data.tables.names import DATE, NO_HINT, Hint, hint
+from dtc.data.tables.text import GROUPED, is_missing, is_number
 from dtc.errors import InputError
 
 MAX_CELLS = 250_000_000
 MAX_COLUMNS = 200_000
+
+
+class NoRows(InputError):
+    """A file with nothing in it, or only a header."""
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -37,6 +41,10 @@ class Table:
     names: list[str] = field(default_factory=list)  # none without a header
     decimal: str = "."
     notes: list[str] = field(default_factory=list)  # what the description should mention
+    roles: dict[int, str] = field(default_factory=dict)  # those that the source itself declares
+    typed: bool = False  # made in Python, where a bare matrix always has a series in each row
+    joined: bool = False  # several recordings, one below the other; the first column names them
+    empty: list[str] = field(default_factory=list)  # the recordings that had no rows to join
     _distinct: dict[int, tuple[np.ndarray, pd.Index]] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
@@ -55,16 +63,30 @@ class Table:
     def name(self, column: int) -> str:
         return self.names[column] if column < len(self.names) else ""
 
+    def hint(self, column: int) -> Hint:
+        if column in self.roles:
+            return Hint(self.roles[column], True)
+        return hint(self.names[column]) if column < len(self.names) else NO_HINT
+
     def title(self, column: int) -> str:
         """A column as messages call it."""
         name = self.name(column)
-        return f"column {name[:40]!r}" if name else f"column {column + 1}"
+        return f"column {name[:40]!r}" if name else f"column {column + 1 - self.joined}"
+
+    def spelled(self, column: int) -> str | int:
+        """A column as an option takes it."""
+        name = self.name(column)
+        usable = name and not name.isdecimal() and "," not in name and self.find(name) == column
+        return name if usable and name.lower() != "none" else column + 1 - self.joined
 
     def find(self, column: Column) -> int:
         """The column that a user means. Digits count columns, even under a header of numbers."""
         wanted = str(column).strip()
-        if wanted.isdecimal() and 1 <= int(wanted) <= len(self.kinds):
-            return int(wanted) - 1
+        if wanted.isdecimal() and 1 <= int(wanted) <= len(self.kinds) - self.joined:
+            return int(wanted) - 1 + self.joined
+        return self.named(wanted)
+
+    def named(self, wanted: str) -> int:
         if wanted in self.names:
             return self.names.index(wanted)
         if wanted.lower() in (lowered := [name.lower() for name in self.names]):
@@ -72,10 +94,12 @@ class Table:
         known = f" or by name ({', '.join(map(repr, self.names[:5]))}, ...)" if self.names else ""
         raise InputError(f"no column {wanted!r}: give one as 1 to {len(self.kinds)}{known}")
 
-    def find_all(self, columns: Column) -> list[int]:
+    def find_all(self, columns: Columns) -> list[int]:
+        if isinstance(columns, str | int):
+            columns = [columns] if columns in self.names else str(columns).split(",")
         found: list[int] = []
-        for item in str(columns).split(","):
-            if span := re.fullmatch(r"\s*(\d+)-(\d+)\s*", item):
+        for item in map(str, columns):
+            if item not in self.names and (span := re.fullmatch(r"\s*(\d+)-(\d+)\s*", item)):
                 found += range(self.find(span[1]), self.find(span[2]) + 1)
             else:
                 found.append(self.find(item))
@@ -84,7 +108,7 @@ class Table:
     def distinct(self, column: int) -> tuple[np.ndarray, pd.Index]:
         """Each row's code, and the distinct cells. Remembered: long tables ask many times."""
         if column not in self._distinct:
-            if len(self._distinct) >= 8:
+            if len(self._distinct) >= 32:
                 self._distinct.clear()
             self._distinct[column] = pd.factorize(self.frame[column], use_na_sentinel=False)
         return self._distinct[column]
@@ -93,7 +117,31 @@ class Table:
         """Each row's code, and the distinct cells as text, in order of first appearance."""
         codes, cells = self.distinct(column)
         again, text = pd.factorize(np.array([_as_text(cell) for cell in cells], dtype=object))
-        return again[codes], text
+        return codes if len(text) == len(cells) else again[codes], text
+
+    def groups(self, columns: list[int]) -> tuple[np.ndarray, np.ndarray]:
+        """Rows that read alike in these columns: each row's group, and each group's first row."""
+        codes, *others = [self.coded(column)[0] for column in columns] or [np.zeros(len(self), int)]
+        for more in others:
+            codes = pd.factorize(codes * (more.max() + 1) + more)[0]
+        return codes, np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+
+    def rows_per(self, *columns: int) -> float:
+        """The mean number of rows that agree in these columns."""
+        if len(columns) == 1:
+            return len(self) / len(self.distinct(columns[0])[1])
+        keys = np.zeros(len(self), np.int64)
+        for place, (codes, cells) in enumerate(map(self.distinct, columns)):
+            keys = (pd.factorize(keys)[0] if place > 2 else keys) * len(cells) + codes
+        if keys.max() < 8 * len(keys):  # counting is several times faster than hashing
+            return len(self) / np.count_nonzero(np.bincount(keys))
+        return len(self) / len(pd.unique(keys))
+
+    def is_whole(self, column: int) -> bool:
+        if self.frame[column].dtype.kind in "iu":
+            return True
+        values = self.loose(column)
+        return not any((np.abs(some - np.rint(some)) > 0).any() for some in (values[:99], values))
 
     def text(self, column: int) -> np.ndarray:
         codes, cells = self.coded(column)
@@ -101,10 +149,10 @@ class Table:
 
     def loose(self, column: int) -> np.ndarray:
         """A column as numbers, with NaN for anything else."""
-        if self.frame[column].dtype.kind in "fiu":
+        if self.frame[column].dtype.kind in "fiub":
             return self.frame[column].to_numpy(float, na_value=np.nan)
         codes, cells = self.coded(column)
-        return self._parse(cells)[codes]
+        return self.parse_numbers(cells)[codes]
 
     def numbers(self, columns: list[int]) -> np.ndarray:
         """(rows, columns), with NaN where a value is missing. Text or an infinity is an error."""
@@ -123,26 +171,32 @@ class Table:
         return values
 
     def cell(self, row: int, column: int) -> str:
-        return f"row {self.frame.index[row]}, {self.title(column)}"
+        return f"{self.row(row)}, {self.title(column)}"
+
+    def row(self, row: int) -> str:
+        source = f" of {self.frame[0].iloc[row]!r}" if self.joined else ""
+        return f"row {self.frame.index[row]}{source}"
 
     def _strict(self, column: int) -> np.ndarray:
-        if self.frame[column].dtype.kind in "fiu":
+        if self.frame[column].dtype.kind in "fiub":
             return self.loose(column)
         codes, cells = self.coded(column)
-        values = self._parse(cells)
+        values = self.parse_numbers(cells)
         for code in np.flatnonzero(np.isnan(values)):
             if not is_missing(cells[code]):
                 where = self.cell(int(np.argmax(codes == code)), column)
                 mark = " with a decimal comma" if self.decimal == "," else ""
-                if re.fullmatch(r"-?\d{1,3}([.,'\s]\d{3})+([.,]\d+)?", cells[code]):
-                    mark += ": save the file without thousands separators"
                 raise InputError(f"{where}: {cells[code][:40]!r} is not a number{mark}")
         return values[codes]
 
-    def _parse(self, cells: np.ndarray) -> np.ndarray:
+    def parse_numbers(self, cells: np.ndarray) -> np.ndarray:
+        """Text as numbers, with or without thousands separators. Anything else is NaN."""
         swaps = str.maketrans("−,.", "-.,") if self.decimal == "," else str.maketrans("−", "-")
-        plain = pd.Series([cell.translate(swaps) for cell in cells], dtype=object)
-        return pd.to_numeric(plain, errors="coerce").to_numpy(float)
+        plain = [cell.translate(swaps) for cell in cells]
+        plain = [
+            re.sub(r"[,'’\s]", "", cell) if GROUPED.fullmatch(cell) else cell for cell in plain
+        ]
+        return pd.to_numeric(pd.Series(plain, dtype=object), errors="coerce").to_numpy(float)
 
     def _kind(self, column: int) -> str:
         cells = self.frame[column]

@@ -8,11 +8,17 @@ from pathlib import Path
 
 import pandas as pd
 
+from dtc import errors
 from dtc.errors import InputError
 
 SEPARATORS = "\t;|,"  # a tie goes to the earlier: commas also turn up in numbers and in prose
 BLANKS = " "  # as a separator, any run of white space
-NUMBER = re.compile(r"[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf(inity)?)", re.IGNORECASE)
+GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}(([,'’\s]\d{3})+|(,\d\d)+,\d{3})(\.\d+)?")  # 1,537.72
+GROUPED_WITH_COMMA = re.compile(r"[-+−]?[1-9]\d{0,2}([.'’\s]\d{3})+(,\d+)?")  # 1.537,72
+NUMBER = re.compile(
+    rf"[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf(inity)?)|{GROUPED.pattern}|{GROUPED_WITH_COMMA.pattern}",
+    re.IGNORECASE,
+)
 MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL", "None")
 MAX_SMALL_BYTES = 50_000_000
 _MISSING_IN_ANY_CASE = frozenset(marker.lower() for marker in MISSING)
@@ -40,14 +46,15 @@ def read_cells(path: str | Path) -> pd.DataFrame:
 @contextmanager
 def naming(path: str | Path) -> Iterator[None]:
     """Turn whatever goes wrong with a file into one line that starts with its name."""
-    try:
-        yield
-    except UnicodeError as error:
-        raise InputError(f"{path}: not UTF-8 text: save it as CSV UTF-8") from error
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from error
-    except (InputError, csv.Error, pd.errors.ParserError) as error:
-        raise InputError(f"{path}: {' '.join(str(error).split())}") from error
+    with errors.naming(path):
+        try:
+            yield
+        except UnicodeError as error:
+            raise InputError("not UTF-8 text: save it as CSV UTF-8") from error
+        except OSError as error:
+            raise InputError(error.strerror or str(error)) from error
+        except (csv.Error, pd.errors.ParserError) as error:
+            raise InputError(" ".join(str(error).split())) from error
 
 
 def split(lines: Iterable[str], separator: str) -> Rows:

@@ -1,97 +1,264 @@
-"""The order of the rows in time. Samples count as evenly spaced: only their order matters."""
+"""Times as people write them, as datetime64, timedelta64 (times of day) or plain numbers."""
 
 import re
-import warnings
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from pandas.tseries.api import guess_datetime_format
 
+from dtc.data.grid import DAY, lattice, ruler
 from dtc.data.tables import names
+from dtc.data.tables.layout import Layout, unit_seconds
 from dtc.data.tables.table import Table
-from dtc.errors import InputError
+from dtc.errors import InputError, option
 
-_OTHER_FORMATS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%b", "%B", "%b-%y", "%b %Y", "%d-%b-%y")
-_SHORT_YEARS = ("%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d/%m/%y %H:%M", "%m/%d/%y %H:%M")
-
-
-def time_ranks(table: Table, columns: list[int], date_format: str | None) -> np.ndarray:
-    """Each row's place among the distinct times, from 0. Several columns (date, hour) combine."""
-    ranks = np.zeros(len(table), np.int64)
-    for column in sorted(columns, key=lambda column: _coarseness(table, column)):
-        finer = _rank(_moments(table, column, date_format))
-        ranks = _rank(ranks * (finer.max() + 1) + finer) if ranks.any() else finer
-    return ranks
+HOUR = np.timedelta64(3600 * 10**9, "ns")
+_ZONE = r"(?:z|[a-z]{3,4})?\s*(?:([-+]\d\d):?(\d\d)?)?"
+_STAMP = rf"(?i)^(.*?)[T ,]*(?:(?<![\d:]){names.TIME_OF_DAY}\s*{_ZONE})?$"
+_DAY_FIRST = {"%d %m %Y": "%m %d %Y", "%d %m %y": "%m %d %y"}
+_DATES = (
+    *("%Y %m %d", *_DAY_FIRST, *_DAY_FIRST.values(), "%Y%m%d", "%Y %m", "%m %Y", "%G %V w%u"),
+    *("%d %b %Y", "%b %d %Y", "%d %b %y", "%b %Y", "%Y %b", "%b %y", "%b"),
+)
 
 
-def _coarseness(table: Table, column: int) -> int:
-    name = names.plain(table.name(column))
-    return names.CALENDAR.index(name if name in names.CALENDAR else "date")
+class Times(NamedTuple):
+    values: np.ndarray
+    unit_seconds: float | None = None  # of plain numbers, where their name gives it
 
 
-def _rank(values: np.ndarray) -> np.ndarray:
-    return pd.factorize(values, sort=True)[0]
+class _Unreadable(Exception):
+    """Holds the place of the first text that is no time."""
 
 
-def _moments(table: Table, column: int, date_format: str | None) -> np.ndarray:
-    """Anything that sorts as the times do."""
-    cells = table.frame[column]
-    if cells.dtype.kind in "iuMm" and cells.notna().all() and not date_format:
-        return cells.astype("int64").to_numpy()
-    if table.kinds[column] == "number" and not date_format:
-        values = table.numbers([column])[:, 0]
-        if np.isnan(values).any():
-            raise InputError(f"{table.cell(int(np.isnan(values).argmax()), column)} has no time")
-        return values
-
-    codes, text = table.coded(column)
-    readings = [_dates(text, form) for form in ([date_format] if date_format else ["ISO8601"])]
-    if readings[0].hasnans and not date_format:
-        readings += [_dates(text, form) for form in _likely_formats(text[0])]
-    orders = [_rank(dates.asi8) for dates in readings if not dates.hasnans]
-    if not orders and not date_format and (counted := _counted(text)) is not None:
-        orders = [counted]
-    if not orders:
-        bad = int(min((dates.isna() for dates in readings), key=np.sum).argmax())
-        raise InputError(
-            f"{table.cell(int(np.argmax(codes == bad)), column)}: cannot read {text[bad][:40]!r} "
-            "as a time: pass --date-format, or --time-column none to keep the order of the rows"
+def read_times(table: Table, columns: list[int], said: Layout) -> Times:
+    """Each row's time. A date and an hour, or a year, a month and a day, make one clock."""
+    parts = {names.calendar_part(table.name(j)): j for j in columns if table.kinds[j] == "number"}
+    parts.pop(None, None)
+    if len(columns) == 1 and "hour" not in parts:
+        return _column(table, columns[0], said)
+    whole = [_column(table, j, said) for j in columns if j not in parts.values()]
+    numbers = {part: _numbers(table, j) for part, j in parts.items()}
+    dates = [one.values for one in whole if one.values.dtype.kind == "M"]
+    clocks = [one.values for one in whole if one.values.dtype.kind == "m"]
+    if dates:
+        times = dates[0]
+        if (times != times.astype("M8[D]")).any():
+            return Times(times)
+    elif "year" in numbers and 1678 <= numbers["year"].min() <= numbers["year"].max() <= 2261:
+        months = numbers.get("month", 3 * numbers.get("quarter", np.array(1)) - 2) - 1
+        times = (
+            ((numbers["year"] - 1970) * 12 + months).astype(int).astype("M8[M]").astype("M8[ns]")
         )
-    if any((order != orders[0]).any() for order in orders):
-        # Day or month first? A file in order under one reading settles it.
-        orders = [order for order in orders if len(set(np.sign(np.diff(order)))) == 1]
-        if not orders:
-            raise InputError(
-                f"{table.title(column)}: dates such as {text[0]!r} may have the day or the month "
-                "first: pass --date-format, such as %d/%m/%Y"
+        unit = "day" if "day" in numbers else "week" if "month" not in numbers else None
+        if unit in numbers:
+            times = times + (numbers[unit] - 1).astype(int) * DAY * (7 if unit == "week" else 1)
+    elif {"year", "quarter", "month"} & numbers.keys() or (whole and not clocks):
+        keys = [one.values.astype(float) for one in whole] + [
+            numbers[k] for k in names.CALENDAR if k in numbers
+        ]
+        return whole[0] if whole and not numbers else Times(_ranks(np.column_stack(keys)))
+    else:
+        days = numbers.get("day", np.zeros(len(table))) + 7 * numbers.get("week", 0)
+        times = days.astype(int) * 24 * HOUR
+    if clocks:
+        return Times(times + clocks[0])
+    for part in ("hour", "minute", "second"):
+        if part in numbers:
+            times = times + np.rint(numbers[part] * (unit_seconds(part) or 0) * 1e9).astype(
+                "m8[ns]"
             )
-    return orders[0][codes]
+    return Times(times)
 
 
-def _dates(text: np.ndarray, form: str) -> pd.DatetimeIndex:
+def header_times(table: Table, titles: list[str], said: Layout) -> np.ndarray | None:
+    """The times that a run of column names stands for, if it does. They may be out of order."""
+    if not all(titles) or len(titles) < 2 or len(set(titles)) < len(titles):
+        return None
+    text = np.array(titles, object)
+    if all(map(names.DATE.fullmatch, titles)) or (said.date_format and said.leaves_open("time")):
+        try:
+            times = parse_times(text, said, table.notes)
+        except _Unreadable:
+            return None
+        return past_midnight(times) if times.dtype.kind == "m" else times
+    times = table.parse_numbers(text)
+    if np.isnan(times).any():
+        run = re.compile(re.sub(r"\d+", r"(\\d+)", re.escape(titles[0])), re.IGNORECASE)
+        found = [run.fullmatch(title) for title in titles]
+        if not all(found) or not run.groups or re.search(r"lag|-\d", titles[0].lower()):
+            return None
+        counters = np.array([match.groups() for match in found if match], float)
+        counters = counters[:, np.ptp(counters, axis=0) > 0]
+        times = counters[:, 0] if counters.shape[1] == 1 else _ranks(counters)
+    if (np.sum(np.diff(times) < 0) == 1 and times[-1] < times[0]) or len(set(times)) < len(times):
+        return None  # such as hours that pass midnight
+    return times.astype(int) * HOUR if names.stem(titles[0]) in ("h", "hr", "hour") else times
+
+
+def past_midnight(times: np.ndarray, series: np.ndarray | None = None) -> np.ndarray:
+    """Times of day in the order of their rows, counting on into the next day where they wrap."""
+    rows = pd.Series(times).groupby(np.zeros(len(times)) if series is None else series)
+    steps = rows.diff()
+    wraps = steps < -12 * HOUR
+    if not wraps.any() or (steps < 0 * HOUR).mean() > 0.3:
+        return times
+    return times + wraps.groupby(rows.ngroup()).cumsum().to_numpy() * DAY
+
+
+def parse_times(text: np.ndarray, said: Layout, notes: list[str]) -> np.ndarray:
+    """Distinct texts, in the order of the file. Windows keep local time; all else is in UTC."""
+    local = said.window is not None and re.search(r":\d\d.*[-+]\d\d", text[0])
+    if said.date_format and not re.search("%[dmbBj]", said.date_format):
+        times = _strptime(text, said.date_format)
+        if np.isnat(times).any():
+            raise _Unreadable(np.isnat(times).argmax())
+        return times if re.search("%[Yy]", said.date_format) else times - times.astype("M8[D]")
+    if not local and not np.isnat(times := _strptime(text, said.date_format or "ISO8601")).any():
+        return times
+
+    spaced = pd.Series(text).str.replace(r"(?i)(?<![\d:])(\d\d?) ?([ap]m)$", r"\1:00\2", regex=True)
+    stamps = spaced.str.extract(_STAMP)
+    hour, minute, second, zone_hour, zone_minute = (
+        stamps[j].fillna("0").str.replace(",", ".").to_numpy(float) for j in (1, 2, 3, 5, 6)
+    )
+    half = stamps[4].fillna("").str.lower().to_numpy()
+    seconds = (
+        3600 * np.where(half == "", hour, hour % 12 + 12 * (half == "p")) + 60 * minute + second
+    )
+    if not local:
+        seconds -= 3600 * zone_hour + 60 * np.copysign(zone_minute, zone_hour)
+    clock = np.rint(seconds * 1e9).astype("m8[ns]")
+    codes, days = pd.factorize(stamps[0].fillna("?"))
+    if stamps[1].notna().all() and days.str.fullmatch(r"(\d+ days?)?").all():
+        return np.array([int(day.partition(" ")[0] or 0) for day in days])[codes] * DAY + clock
     try:
-        # A format that fails on the first cells is not tried on millions.
-        trial = pd.to_datetime(text[:1], format=form, utc=True, errors="coerce")
-        if trial.hasnans:
-            return trial.repeat(len(text))
-        return pd.to_datetime(text, format=form, utc=True, errors="coerce")
+        return _dates(days, said, notes)[codes] + clock
+    except _Unreadable as error:
+        raise _Unreadable(np.argmax(codes == error.args[0])) from None
+
+
+def _column(table: Table, column: int, said: Layout) -> Times:
+    cells, name = table.frame[column], table.name(column)
+    if table.kinds[column] == "number" and not said.date_format:
+        return _from_numbers(_numbers(table, column), name)
+    if (kind := cells.dtype.kind) in "Mm":
+        if isinstance(cells.dtype, pd.DatetimeTZDtype):
+            cells = cells.dt.tz_localize(None) if said.window else cells.dt.tz_convert(None)
+        return Times(_present(table, column, cells.to_numpy(f"{kind}8[ns]")))
+    codes, text = table.coded(column)
+    try:
+        return Times(parse_times(text, said, table.notes)[codes])
+    except _Unreadable as error:
+        if not said.date_format and (counted := _counted(text)) is not None:
+            return Times(counted[codes])
+        bad = int(error.args[0])
+        where = table.cell(int(np.argmax(codes == bad)), column)
+        raise InputError(
+            f"{where} has no time"
+            if not text[bad]
+            else f"{where}: cannot read {text[bad][:40]!r} as a time: give its form, as in "
+            f"{option('date_format', '%d/%m/%Y')}, or pass {option('time_column', 'none')} to "
+            "keep the order of the rows"
+        ) from None
+
+
+def _numbers(table: Table, column: int) -> np.ndarray:
+    return _present(table, column, table.numbers([column])[:, 0])
+
+
+def _present(table: Table, column: int, times: np.ndarray) -> np.ndarray:
+    if (absent := pd.isna(times)).any():
+        raise InputError(f"{table.cell(int(absent.argmax()), column)} has no time")
+    return times
+
+
+def _from_numbers(values: np.ndarray, name: str) -> Times:
+    """Unix times and 20240131 are dates. Other numbers have the unit that their name gives."""
+    low, high = values.min(), values.max()
+    for nanoseconds in (10**9, 10**6, 10**3, 1):
+        if low * nanoseconds > 5e17 and high * nanoseconds < 4e18:  # 1985 to 2096
+            whole = values.astype(np.int64)
+            micro = np.rint((values - whole) * nanoseconds / 1000).astype(np.int64)
+            return Times((whole * nanoseconds + micro * 1000).astype("M8[ns]"))
+    for form, scale in (("%Y%m%d", 10**4), ("%Y%m", 10**2)):
+        if 1800 * scale < low and high < 2200 * scale and (values % 1 == 0).all():
+            codes, distinct = pd.factorize(values.astype(np.int64))
+            if not np.isnat(dates := _strptime(distinct.astype(str), form)).any():
+                return Times(dates[codes])
+    words = re.findall(r"[a-z]+", name.lower())
+    return Times(values.astype(float), unit_seconds(words[-1]) if words else None)
+
+
+def _dates(days: pd.Index, said: Layout, notes: list[str]) -> np.ndarray:
+    forms = list(_DATES)
+    if said.date_format:
+        text = days
+        forms = [re.split(r"[T ,]*%[HI]", said.date_format)[0]]
+    else:
+        text = days.str.lower().str.replace(
+            rf"^{names.WEEKDAY}\b|(?<=[a-z]{{3}})[a-z]+", "", regex=True
+        )
+        text = text.str.replace(r"[- ]?q([1-4])$", lambda q: f" {3 * int(q[1]) - 2}", regex=True)
+        text = text.str.replace(r"[- ]?w(\d\d?)$", r" \1 w1", regex=True)
+        text = text.str.replace(r"[-/., ]+|(?<=\d)m(?=\d)", " ", regex=True).str.strip()
+    readings = {form: _strptime(text.to_numpy(), form) for form in forms}
+    whole = {form: dates for form, dates in readings.items() if not np.isnat(dates).any()}
+    if not whole:
+        raise _Unreadable(min(map(np.isnat, readings.values()), key=np.sum).argmax())
+    form, dates = next(iter(whole.items()))
+    other = whole.get(_DAY_FIRST.get(form, ""), dates)
+    if "." in days[0] or (dates == other).all():  # nobody writes the month first with dots
+        return dates
+
+    # Day or month first? A file in order under one reading settles it, and then an even spacing.
+    scores = [(_is_sorted(one), _evenness(one), -np.ptp(one)) for one in (dates, other)]
+    if (
+        not any(in_order for in_order, _, _ in scores)
+        and (np.argsort(dates) != np.argsort(other)).any()
+    ):
+        day_first = re.sub(" ", re.findall(r"[-/ ]", days[0])[0], form)
+        month_first = day_first.replace("%d", "%x").replace("%m", "%d").replace("%x", "%m")
+        raise InputError(
+            f"dates such as {days[0]!r} may have the day or the month first: pass "
+            f"{option('date_format', day_first)} or {option('date_format', month_first)}"
+        )
+    by_day = scores[0] > scores[1] or (scores[0] == scores[1] and "-" in days[0])
+    notes.append(f"dates read with the {'day' if by_day else 'month'} first")
+    return dates if by_day else other
+
+
+def _is_sorted(dates: np.ndarray) -> bool:
+    return len(set(np.sign(np.diff(dates).astype(np.int64)))) <= 1
+
+
+def _evenness(dates: np.ndarray) -> float:
+    """The share of an even grid that the dates fill."""
+    dates = np.unique(dates)
+    slots = lattice(ruler(dates)[0]) if len(dates) > 1 else np.zeros(1)
+    return 0.0 if slots is None else len(slots) / (slots[-1] + 1)
+
+
+def _strptime(text: np.ndarray, form: str) -> np.ndarray:
+    try:
+        # A format that fails on the first cell is not tried on millions.
+        if pd.to_datetime(text[:1], format=form, utc=True, errors="coerce").hasnans:
+            return np.full(len(text), np.datetime64("NaT", "ns"))
+        dates = pd.to_datetime(text, format=form, utc=True, errors="coerce")
+        return dates.tz_convert(None).to_numpy("M8[ns]")
     except (ValueError, re.error) as error:
         raise InputError(f"bad date format {form!r}: {error}") from error
 
 
-def _likely_formats(example: str) -> list[str]:
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        guesses = [guess_datetime_format(example, dayfirst=first) for first in (False, True)]
-    # Nobody writes the day between the year and the month.
-    usual = [form for form in guesses if form and not re.match(r"%Y.%d", form)]
-    return [*dict.fromkeys(usual), *_OTHER_FORMATS, *_SHORT_YEARS]
-
-
 def _counted(text: np.ndarray) -> np.ndarray | None:
-    """The order of names that differ only in their numbers: "t7", "2020-Q3", "1 days 02:00"."""
+    """Names that differ only in their numbers, such as "t7" or "week 2, day 3"."""
     if len({re.sub(r"\d+", "0", cell) for cell in text}) > 1:
         return None
     numbers = np.array([[float(n) for n in re.findall(r"\d+", cell)] for cell in text])
-    if numbers.shape[1] > 1 and (numbers[:, 1:] > 999).any():  # the year is not in front
+    if not numbers.size or (numbers[:, 1:] > 999).any():  # a year that is not in front
         return None
-    return np.unique(numbers, axis=0, return_inverse=True)[1].ravel() if numbers.size else None
+    return numbers[:, 0] if numbers.shape[1] == 1 else _ranks(numbers)
+
+
+def _ranks(keys: np.ndarray) -> np.ndarray:
+    return np.unique(keys, axis=0, return_inverse=True)[1].ravel().astype(float)

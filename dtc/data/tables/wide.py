@@ -2,132 +2,201 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 
-from dtc.data.series import MIN_LENGTH
-from dtc.data.tables import evidence, names
-from dtc.data.tables.roles import Roles
+from dtc.data.dataset import Dataset, numbered
+from dtc.data.series import SHORTEST
+from dtc.data.tables import names
+from dtc.data.tables.columns import Columns
 from dtc.data.tables.table import Table
-from dtc.errors import InputError
+from dtc.data.tables.times import header_times
+from dtc.data.tables.uses import Uses, id_names, label_names
+from dtc.errors import InputError, option
+
+NEIGHBOURS = 8
 
 
-def gather_rows(roles: Roles, archive: bool) -> tuple[np.ndarray, np.ndarray | None]:
-    """The series and any ids. In an `archive` file, a whole first column is the label."""
-    table = roles.table
-    if roles.said.value_columns is None:
-        if archive and roles.is_open("label") and not table.names and evidence.is_whole(table, 0):
-            roles.take("label", 0)
+def gather_rows(columns: Columns) -> tuple[Dataset, Uses]:
+    """The series, under whatever times the header gives."""
+    table, said = columns.table, columns.said
+    steps, beside = _steps(columns)
+    ids = _ids(columns, beside.get("id", []))
+    groups = [j for j in columns.texts if j not in ids and 2 <= table.rows_per(j) < len(table)]
+    label = columns.named("label") or beside.get("label") or groups[: len(groups) == 1]
+    label = [] if said.refuses("label") else [j for j in label if j not in steps][:1]
+
+    runs = _channels(table, steps)
+    times = None
+    for name, run in runs.items():
+        if (times := header_times(table, [table.name(j) for j in run], said)) is None:
+            continue
+        order = np.argsort(times)
+        if (np.diff(order) > 0).all():
+            continue
+        if said.value_columns is not None:
+            times = None  # the user chose this order
         else:
-            _set_aside_odd_names(roles)
-            _set_aside_edges(roles)
-    _choose_id_and_label(roles)
-
-    channels = _channels(roles)
-    if roles.said.value_columns is None:
-        channels = [_in_order_of_names(table, channel) for channel in channels]
-    values = table.numbers([column for channel in channels for column in channel])
-    _refuse_trailing_labels(roles, values)
-    ids = table.text(roles.id[0]) if roles.id else None
-    return values.reshape(len(table), len(channels), -1), ids
-
-
-def _set_aside_odd_names(roles: Roles) -> None:
-    """Beside t0, t1, t2..., a column of numbers called "age" is not simply one more step."""
-    table = roles.table
-    odd = [j for j in roles.values if table.name(j) and names.stem(table.name(j)) is None]
-    if len(roles.values) - len(odd) <= len(odd):
-        return
-    for column in odd:
-        role = names.hint(table.name(column)).role
-        if role or table.kinds[column] == "empty":
-            roles.values.remove(column)  # such as a regression target, "y"
-        elif (
-            roles.is_open("id") and roles.rows_per(column) == 1 and evidence.is_whole(table, column)
-        ):
-            roles.take("id", column)
-        else:
-            steps = [j + 1 for j in roles.values if j not in odd]
-            raise InputError(
-                f"{table.title(column)} is not named like the steps: pass it as --label-column or "
-                f"--id-column, or choose the steps, as in --value-columns {steps[0]}-{steps[-1]}"
-            )
+            runs[name], times = [run[place] for place in order], times[order]
+            table.notes.append("steps put in the order of their names")
+    values = table.numbers([column for run in runs.values() for column in run])
+    if not label and said.leaves_open("label") and not table.typed:
+        _refuse_trailing_labels(values)
+    dataset = Dataset(
+        values.reshape(len(table), len(runs), -1),
+        id_names(table, ids) if ids else numbered(len(table)),
+        label_names(table, label[0]) if label else None,
+        channels=tuple(runs) if len(runs) > 1 else (),
+        times=times,
+    )
+    return dataset, Uses(steps, ids, label)
 
 
-def _set_aside_edges(roles: Roles) -> None:
-    """Unnamed ids and labels lie in the first two columns or in the last."""
-    titles = roles.value_names()
-    if titles and not all(map(names.is_placeholder, titles[:100])):
-        return
-    for end in (1, 1, -1):
-        # "none" turns the search off. Once the label is known, only an id in front is left to find.
-        if roles.said.refuses("label") or (roles.label and (end < 0 or not roles.is_open("id"))):
-            return
-        role = evidence.edge_role(roles.table, roles.values[::end]) if roles.values else None
-        if role and not roles.said.refuses(role):
-            vacant = [one for one in (role, "id", "label") if roles.is_open(one)]
-            roles.take(vacant[0] if vacant else "index", roles.values[::end][0])
-
-
-def _choose_id_and_label(roles: Roles) -> None:
-    if roles.said.id_column is None:
-        candidates = roles.id + roles.text + roles.time + roles.channel + roles.index
-        unique = [column for column in candidates if roles.rows_per(column) == 1]
-        # Text that is nearly unique is still an id, and no label.
-        nearly = [column for column in roles.text if roles.rows_per(column) < 1.5]
-        best = [j for j in unique if j in roles.id] or roles.id or nearly or unique
-        if best:
-            roles.id = []
-            roles.take("id", best[0])
-    varied = [j for j in roles.text if 1 < roles.rows_per(j) < len(roles.table)]
-    if roles.is_open("label") and len(varied) == 1:
-        roles.take("label", varied[0])
-    roles.time, roles.channel = [], []
-
-
-def _channels(roles: Roles) -> list[list[int]]:
-    """x_0, x_1... and y_0, y_1... are two channels; anything else is one."""
-    if not roles.values:
+def _steps(columns: Columns) -> tuple[list[int], dict[str, list[int]]]:
+    """The columns of values, and the numbers beside them that turn out to be ids or labels."""
+    table, said = columns.table, columns.said
+    if columns.given["value"]:
+        return columns.given["value"], {}
+    steps = list(columns.plain)
+    stems = {j: names.stem(table.name(j)) for j in steps if table.name(j)}
+    sizes = Counter(stems.values())
+    odd = [j for j, stem in stems.items() if stem is None or sizes[stem] == 1]
+    beside: dict[str, list[int]] = {}
+    if len(steps) - len(odd) > len(odd):  # beside t0, t1, t2..., "age" is not one more step
+        steps = sorted(set(steps) - set(odd))
+        beside["id"] = [j for j in odd if table.rows_per(j) == 1 and table.is_whole(j)]
+    if not steps:
         raise InputError("found no column of values")
-    runs = defaultdict(list)
-    for column in roles.values:
-        runs[names.stem(roles.table.name(column))].append(column)
-    counts = Counter(
-        tuple(re.findall(r"\d+", roles.table.name(column))[-1:]) for column in roles.values
+    if (
+        table.typed
+        or said.refuses("label")
+        or not all(map(names.is_placeholder, columns.titles(steps)))
+    ):
+        return steps, beside
+    # Unnamed ids and labels lie in the first two columns or in the last.
+    for end in (1, 1, -1):
+        labelled = columns.named("label") or "label" in beside
+        identified = columns.named("id") or beside.get("id") or said.refuses("id")
+        if labelled and (end < 0 or identified):
+            break
+        role = _edge_role(table, steps[::end])
+        if role and not said.refuses(role):
+            taken = labelled if role == "label" else identified
+            role = {"id": "label", "label": "id"}[role] if taken else role
+            beside.setdefault(role, []).append(steps.pop(0 if end > 0 else -1))
+    return steps, beside
+
+
+def _ids(columns: Columns, serials: list[int]) -> list[int]:
+    """One column that tells the rows apart, or else two that do so together."""
+    table = columns.table
+    if not columns.said.leaves_open("id"):
+        return columns.given["id"]
+    named = [j for j in columns.named("id") if table.kinds[j] != "empty"]
+    sure = [j for j in named if columns.hints[j].certain]
+    words = named + serials + columns.texts
+    others = columns.clock + columns.named("channel")
+    alone = words if sure or any(table.rows_per(j) < 1.5 for j in words) else words + others
+    unique = [[j] for j in (sure or alone) if table.rows_per(j) == 1]
+    pairs = combinations((words + others)[:6], 2) if not unique else ()
+    unique += [sorted(pair) for pair in pairs if table.rows_per(*pair) == 1][:1]
+    nearly = [j for j in columns.texts if table.rows_per(j) < 1.5]
+    rest = [j for j in columns.named("index") if table.rows_per(j) == 1]
+    return unique[0] if unique else (sure or sorted(named + nearly, key=table.rows_per) or rest)[:1]
+
+
+def _channels(table: Table, steps: list[int]) -> dict[str, list[int]]:
+    """acc1_0, acc1_1... and acc2_0, acc2_1... are two channels; anything else is one."""
+    pieces = [re.split(r"(\d+)", table.name(column)) for column in steps]
+    fewest = min(map(len, pieces))
+    if (
+        fewest < 3
+        or names.DATE.fullmatch(table.name(steps[0]))
+        or len({tuple(piece[:-2] + piece[-1:]) for piece in pieces}) == 1
+    ):
+        return {"": steps}
+    # The number that takes the most values counts the steps, and the rest names the channel.
+    at = max(range(-2, -fewest, -2), key=lambda at: len({piece[at] for piece in pieces}))
+    runs, counts = defaultdict(list), Counter(int(piece[at]) for piece in pieces)
+    for column, piece in zip(steps, pieces, strict=True):
+        before, after = "".join(piece[:at]), "".join(piece[at + 1 :])
+        name = after if before.lower().strip("_ ") in ("t", "step") and after else before + after
+        runs[name.strip("_-. []()")].append(column)
+    parallel = set(counts.values()) == {len(runs)} and len(counts) >= SHORTEST
+    days = all(re.match(r"(?i)(d|day|w|week|m|month|year)?_?\d", name) for name in runs)
+    if not parallel or (days and len(set(map(names.stem, runs))) == 1):  # day2_h0 follows day1_h23
+        return {"": steps}
+    return {name: runs[name] for name in sorted(runs, key=names.in_order)}
+
+
+def _edge_role(table: Table, columns: list[int]) -> str | None:
+    """Whether `columns[0]`, at one end of the series in the other columns, is "id" or "label"."""
+    block = np.column_stack([table.loose(other) for other in columns[: NEIGHBOURS + 1]])
+    block[np.isinf(block)] = np.nan
+    filled = (~np.isnan(block)).mean(axis=0)
+    if len(columns) < 3 or filled[0] < 0.9:
+        return None
+    block = block[~np.isnan(block[:, 0])]
+    values, beside = block[:, 0], block[:, 1:]
+    distinct = len(np.unique(values))
+    number = columns[0] + 1
+    doubt = InputError(
+        f"{table.title(columns[0])} may hold labels, ids or values: pass "
+        f"{option('label_column', number)}, {option('id_column', number)} or, for values, "
+        f"{option('label_column', 'none')}"
     )
-    parallel = (
-        None not in runs and set(counts.values()) == {len(runs)} and len(counts) >= MIN_LENGTH
-    )
-    even = len({len(run) for run in runs.values()}) == 1
-    return [runs[stem] for stem in sorted(runs, key=str)] if parallel and even else [roles.values]
+    # The change from the edge to its neighbour, in units of the changes that follow.
+    changes = np.nan_to_num(np.abs(np.diff(block, axis=1))).mean(axis=0)
+    usual = np.median(changes[1:]) if len(values) >= 10 else changes[1:].max()
+    jump = changes[0] / max(usual or changes[1:].mean(), 1e-300)
+    if not table.is_whole(columns[0]):
+        if jump > 30 and changes[0] > 30 * changes[1:].max() > 0:
+            raise doubt
+        return None
+
+    # Whole numbers beside fractions: how likely is that by chance? Zeros prove nothing.
+    known = beside[~np.isnan(beside) & (beside != 0)]
+    unlikely = known.size and np.mean(known % 1 == 0) ** np.count_nonzero(values) < 1e-3
+    if distinct > 1 and (unlikely or (filled[1:] < 0.5).all()):
+        return "id" if distinct == len(values) else "label"
+    if len(values) > 4 and (np.diff(values) == 1).all() and (np.diff(beside[:, 0]) != 1).any():
+        return "id"
+    if distinct == 1:  # one class, or a value that all series start from
+        if jump > 3 or (unlikely and (jump > 1.5 or len(values) == 1)):
+            raise doubt
+        return None
+
+    variety = min(len(np.unique(other)) for other in beside.T[:2])
+    few = distinct <= min(len(values) // 3, variety // 2)
+    rising = [(np.diff(one) >= 0).all() for one in (values, beside[:, 0])]
+    sorted_by = len(values) >= 12 and rising == [True, False]
+    if few and (jump > 4 or sorted_by):
+        return "label"
+    # Neighbouring steps take much the same values, in no fixed order.
+    apart = [np.sum(~np.isin(a, b)) + np.sum(~np.isin(b, a)) for a, b in pairwise(block[:2000].T)]
+    repeats = distinct <= len(values) // 3
+    unlike = repeats and len(apart) > 3 and apart[0] > 10 + 3 * max(apart[1:])
+    cycles = [(one[distinct:] == one[:-distinct]).all() for one in (values, beside[:, 0])]
+    if (
+        few
+        or jump > 3
+        or sorted_by
+        or unlike
+        or (len(values) >= 12 and repeats and cycles == [True, False])
+    ):
+        raise doubt
+    return None
 
 
-def _in_order_of_names(table: Table, columns: list[int]) -> list[int]:
-    """Undo a shuffle such as t1, t10, t2, but not hours that pass midnight, or lags."""
-    titles = [table.name(column) for column in columns]
-    shapes = {re.sub(r"\d+", "0", title.lower()) for title in titles}
-    if len(shapes) > 1 or not re.fullmatch(r"(?!.*lag)[a-z_ .]*0|0-0(-0)?", shapes.pop()):
-        return columns
-    keys = [names.in_order(title) for title in titles]
-    falls = sum(later < earlier for earlier, later in pairwise(keys))
-    year_last = "-" in titles[0] and not titles[0][:4].isdigit()
-    if not falls or (falls == 1 and keys[-1] < keys[0]) or year_last:
-        return columns
-    if len(set(titles)) < len(titles):
-        return columns
-    table.notes.append("steps put in the order of their names")
-    return [column for _, column in sorted(zip(keys, columns, strict=True))]
-
-
-def _refuse_trailing_labels(roles: Roles, values: np.ndarray) -> None:
+def _refuse_trailing_labels(values: np.ndarray) -> None:
     """In ragged rows, a label that comes last lies in no one column."""
-    if not roles.is_open("label") or not np.isnan(values[:, -1]).any() or len(values) < 4:
+    if not np.isnan(values[:, -1]).any() or len(values) < 4:
         return
     ends = values.shape[1] - 1 - np.isfinite(values[:, ::-1]).argmax(axis=1)
     last, before = (values[np.arange(len(values)), ends - back] for back in (0, 1))
     if (last % 1 == 0).all() and np.ptp(last) > 0 and np.mean(before % 1 > 0) > 0.8:
         raise InputError(
             "the ragged rows seem to end in a label: move it to the first column, "
-            "or pass --label-column none if it is a value"
+            f"or pass {option('label_column', 'none')} if it is a value"
         )

@@ -9,6 +9,6 @@ from workflow.study.data.store import load_dataset
 
 
 def run(series: Path, estimator: dict[str, Any], maps: Path) -> None:
-    values = load_dataset(series).values
-    model = DTC(2, **estimator).fit(values)
-    write_arrays(maps, heat=model.heatmap(values), labels=model.labels_)
+    dataset = load_dataset(series)
+    model = DTC(2, **estimator).fit(dataset)
+    write_arrays(maps, heat=model.heatmap(dataset), labels=model.labels_)

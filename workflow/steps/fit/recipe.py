@@ -10,5 +10,5 @@ from workflow.study.data.store import cluster_count, load_dataset
 
 def run(series: Path, estimator: dict[str, Any], fit: Path, counted: Path | None = None) -> None:
     dataset = load_dataset(series)
-    model = DTC(cluster_count(series, counted), **estimator).fit(dataset.values)
-    Fit(model.recipe, model.predict_proba(dataset.values), model.labels_).save(fit)
+    model = DTC(cluster_count(series, counted), **estimator).fit(dataset)
+    Fit(model.recipe, model.predict_proba(dataset), model.labels_).save(fit)

@@ -16,7 +16,7 @@ def read_set(name: str, folder: Path) -> Dataset:
     if not files:
         raise InputError(f"{folder} does not hold {looked_for(name)}")
     splits = [_read_split(folder / file) for file in files]
-    (train, _), (test, _) = splits
+    train, test = (split.values for split in splits)
     if train.shape[1] != test.shape[1]:
         raise InputError(
             f"{files[0]} has {train.shape[1]} channel(s) and {files[1]} has {test.shape[1]}"
@@ -26,21 +26,24 @@ def read_set(name: str, folder: Path) -> Dataset:
     )
     values[: len(train), :, : train.shape[2]] = train
     values[len(train) :, :, : test.shape[2]] = test
-    ids = [f"train-{i + 1}" for i in range(len(train))] + [
-        f"test-{i + 1}" for i in range(len(test))
+    ids = [
+        f"{kind}-{row}"
+        for kind, split in zip(("train", "test"), splits, strict=True)
+        for row in split.ids
     ]
     return Dataset(
         values,
         np.array(ids),
-        np.concatenate([labels for _, labels in splits]),
+        np.concatenate([np.asarray(split.labels) for split in splits]),
         title=name,
         description=f"UCR archive: {len(train)} training and {len(test)} test series, merged",
     )
 
 
-def _read_split(path: Path) -> tuple[np.ndarray, np.ndarray]:
+def _read_split(path: Path) -> Dataset:
     describes_itself = path.suffix.lower() in (".ts", ".arff")
-    split = read_table(path, Layout() if describes_itself else Layout(label_column=1, header=False))
+    rows = Layout("wide", header=False, label_column=1, id_column="none")
+    split = read_table(path, Layout(id_column="none") if describes_itself else rows)
     if split.labels is None or "" in split.labels:
         raise InputError(f"{path} does not give every series a class label")
-    return split.values, split.labels
+    return split

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from dtc.data.alignment import Alignment, comparable
 from dtc.data.dataset import Dataset
-from dtc.data.series import Collection, require_distinct
+from dtc.data.series import require_distinct
 from dtc.errors import InputError
 from dtc.files import write_arrays
 from workflow.study.data.fits import Fit
@@ -14,7 +15,11 @@ from workflow.study.data.fits import Fit
 def save_dataset(
     dataset: Dataset, series: Path, truth: Path, n_clusters: int | None = None
 ) -> None:
-    """Unless given, the number of clusters is the number of classes, or unknown without labels."""
+    """Unless given, the number of clusters is the number of classes, or unknown without labels.
+
+    Only the series and the steps that can be compared are kept, so every method meets the same.
+    """
+    dataset = comparable(dataset).dataset
     if n_clusters is None and dataset.labels is not None:
         n_clusters = len(np.unique(dataset.labels))
         if n_clusters < 2:
@@ -29,7 +34,8 @@ def load_dataset(series: Path, truth: Path | None = None) -> Dataset:
 
 def load_series(series: Path) -> np.ndarray:
     """The series as a recipe or a baseline takes them: complete, and of one length."""
-    return Collection(load_dataset(series).values, fitting=True).for_fit(normalize=False)
+    dataset = load_dataset(series)
+    return Alignment.of(dataset).collect(dataset, False, fitting=True).for_fit(normalize=False)
 
 
 def stated_clusters(series: Path) -> int | None:

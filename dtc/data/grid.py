@@ -1,0 +1,268 @@
+"""Samples with times, put on an even grid. Every layout of a table ends here, and so ends alike."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dtc.data.dataset import Dataset
+from dtc.data.series import check_cells, extent
+from dtc.errors import InputError, option
+
+JITTER = 0.3  # of a step: a sample this near a point of the grid is taken to lie on it
+SPARSE = 8  # with under one cell in this many filled, the series do not share their sampling times
+MOST_STEPS_PER_SAMPLE = 20
+SECOND, DAY = np.timedelta64(1, "s"), np.timedelta64(1, "D")
+
+
+@dataclass(frozen=True)
+class Samples:
+    """A row for each moment of each series, sorted by series and then by time."""
+
+    series: np.ndarray  # (m,) places in `ids`
+    ids: np.ndarray  # (n,)
+    times: np.ndarray | None  # (m,), distinct within a series; None if only the order is known
+    values: np.ndarray  # (m, channels)
+    channels: tuple[str, ...] = ()
+    labels: np.ndarray | None = None  # (m,) text
+    unit_seconds: float | None = None  # of times that are plain numbers
+
+    def bounds(self) -> np.ndarray:
+        """(n + 1,): series i has the rows from `bounds[i]` up to `bounds[i + 1]`."""
+        return np.searchsorted(self.series, np.arange(len(self.ids) + 1))
+
+    def counted(self) -> np.ndarray:
+        """(m,): each row's place in its series."""
+        return np.arange(len(self.series)) - self.bounds()[self.series]
+
+
+def samples_of(dataset: Dataset) -> Samples:
+    """The observed steps of each series."""
+    series, steps = np.nonzero(~np.isnan(dataset.values).all(axis=1))
+    times = (
+        np.arange(dataset.values.shape[2], dtype=float) if dataset.times is None else dataset.times
+    )
+    labels = None if dataset.labels is None else dataset.labels[series]
+    if dataset.step_labels is not None:
+        labels = dataset.step_labels[series, steps]
+    unit = None
+    if dataset.step_seconds and times.dtype.kind == "f" and len(times) > 1:
+        unit = dataset.step_seconds / float(np.median(np.diff(times)))
+    values = dataset.values[series, :, steps]
+    return Samples(series, dataset.ids, times[steps], values, dataset.channels, labels, unit)
+
+
+def from_samples(samples: Samples, stretch: bool = False) -> Dataset:
+    """With `stretch`, times only order the samples."""
+    import pandas as pd
+
+    if samples.times is None:
+        return _scattered(samples, samples.counted())
+    steps, times = pd.factorize(samples.times, sort=True)
+    if stretch:
+        # Where the series share their times, a row that is absent is still a gap.
+        bounds = samples.bounds()
+        first, last = steps[bounds[:-1]], steps[bounds[1:] - 1]
+        shared = 1.5 * len(times) <= len(steps) >= 0.5 * (last - first + 1).sum()
+        return _scattered(samples, steps - first[samples.series] if shared else samples.counted())
+    if len(samples.ids) * len(times) > SPARSE * len(steps):
+        return _resampled(samples)
+    return evened(replace(_scattered(samples, steps), times=times), samples.unit_seconds)
+
+
+def evened(dataset: Dataset, unit_seconds: float | None = None) -> Dataset:
+    """Series under rising times that may be uneven, or may turn out not to be a shared clock."""
+    first, last, counts = extent(dataset.values)
+    if dataset.times is None or not counts.any():
+        return dataset
+    first, last = first[counts > 0], last[counts > 0]
+    used = slice(first.min(), last.max() + 1)
+    values, times = dataset.values[..., used], dataset.times[used]
+    dataset = replace(dataset, values=values, times=times)
+    if len(times) < 2:
+        return dataset
+    ticks, as_times = ruler(times)
+    slots = lattice(ticks)
+    starts, ends = ticks[first - used.start], ticks[last - used.start]
+    sparse = len(first) * len(times) > SPARSE * counts.sum()
+    if slots is None or sparse or not _overlap(starts, ends):
+        resampled = _resampled(replace(samples_of(dataset), unit_seconds=unit_seconds))
+        return replace(resampled, labels=dataset.labels)
+
+    step = ticks[-1] / slots[-1]
+    if slots[-1] >= len(times):
+        _refuse_long_gap(times, ticks, step)
+        check_cells(values.shape[0] * values.shape[1] * (slots[-1] + 1))
+        values = np.full((*values.shape[:2], slots[-1] + 1), np.nan)
+        values[..., slots] = dataset.values
+        times = as_times(np.arange(slots[-1] + 1) * step)
+    own = _own_lengths(times, starts, ends, step)
+    seconds = step_seconds(times, unit_seconds)
+    return replace(dataset, values=values, times=None if own else times, step_seconds=seconds)
+
+
+def step_seconds(times: np.ndarray, unit_seconds: float | None = None) -> float | None:
+    if len(times) < 2 or (times.dtype.kind == "f" and not unit_seconds):
+        return None
+    steps = (
+        np.diff(times) * (unit_seconds or 1) if times.dtype.kind == "f" else np.diff(times) / SECOND
+    )
+    return float(np.median(steps))
+
+
+def elapsed(times: np.ndarray, origin: np.generic) -> np.ndarray:
+    """Times since `origin` as floats: nanoseconds, or the times' own unit."""
+    if times.dtype.kind == "f":
+        return times - origin
+    # Two dates can lie further apart than a signed count of nanoseconds reaches.
+    whole, part = np.divmod(np.append(times, origin).astype(np.int64), 2**20)
+    return (whole[:-1] - whole[-1]) * 2.0**20 + (part[:-1] - part[-1])
+
+
+def ruler(times: np.ndarray) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+    """Sorted, distinct times as numbers from 0, and the way back.
+
+    Monthly data count in months, and data from weekdays alone in weekdays, so that both are even.
+    """
+    start = times[0]
+    if times.dtype.kind == "f":
+        return times - start, lambda ticks: start + ticks
+    if times.dtype.kind == "M" and is_monthly(times):
+        months = times.astype("M8[M]")
+        late = int(start - months[0] > 20 * DAY)  # such as each month's last day
+        offset = start - (months[0] + late)
+        return (
+            (months - months[0]).astype(float),
+            lambda ticks: months[0] + late + np.rint(ticks).astype(int) + offset,
+        )
+    if times.dtype.kind == "M" and len(times) > 5 and np.diff(times).min() == DAY:
+        days = times.astype("M8[D]")
+        if np.is_busday(days).all():
+            return (
+                np.busday_count(days[0], days).astype(float),
+                lambda ticks: (
+                    np.busday_offset(days[0], np.rint(ticks).astype(int)) + (start - days[0])
+                ),
+            )
+    return elapsed(times, start), lambda ticks: start + np.rint(ticks).astype("m8[ns]")
+
+
+def is_monthly(dates: np.ndarray) -> bool:
+    """Whether sorted, distinct dates each fall in a month of their own, at about the same place."""
+    if len(dates) < 2 or np.diff(dates).min() < 25 * DAY:
+        return False
+    months = dates.astype("M8[M]")
+    return bool(np.ptp(dates - months) <= 5 * DAY and len(np.unique(months)) == len(dates))
+
+
+def lattice(ticks: np.ndarray) -> np.ndarray | None:
+    """The step number of each tick, if they are evenly spaced apart from jitter and absences."""
+    gaps = np.diff(ticks)
+    for guess in (np.quantile(gaps, 0.5, method="lower"), gaps.min()):
+        places = ticks * np.rint(gaps / guess).sum() / ticks[-1]
+        slots = np.rint(places)
+        if np.abs(places - slots).max() <= JITTER and np.diff(slots).min() > 0:
+            return slots.astype(np.int64) if np.median(np.diff(slots)) <= 4 else None
+    return None
+
+
+def _scattered(samples: Samples, steps: np.ndarray) -> Dataset:
+    count, width, channels = len(samples.ids), int(steps.max()) + 1, samples.values.shape[1]
+    check_cells(count * width * channels)
+    if count * width == len(steps):
+        values = samples.values.reshape(count, width, channels).swapaxes(1, 2)
+        values = np.ascontiguousarray(values, dtype=float)
+    else:
+        values = np.full((count, channels, width), np.nan)
+        values[samples.series, :, steps] = samples.values
+    return Dataset(values, samples.ids, channels=samples.channels)
+
+
+def _resampled(samples: Samples) -> Dataset:
+    """Series with times of their own, at their usual step: on one clock if they overlap on it."""
+    assert samples.times is not None
+    times, places = np.unique(samples.times, return_inverse=True)
+    ticks, as_times = ruler(times)
+    ticks, bounds = ticks[places], samples.bounds()
+    gaps = np.diff(ticks)[np.diff(samples.series) == 0]
+    if not len(gaps):
+        return _scattered(samples, samples.counted())
+    step = np.median(gaps)
+    if (near := np.abs(gaps / step - 1) < JITTER).mean() > 0.8:
+        step = gaps[near].mean()  # rounded times would otherwise drift off the grid
+    present = np.flatnonzero(np.diff(bounds))
+    starts, ends = ticks[bounds[present]], ticks[bounds[present + 1] - 1]
+    longest = present[np.argmax(ends - starts)]
+    rows = slice(bounds[longest], bounds[longest + 1])
+    _refuse_long_gap(samples.times[rows], ticks[rows], step, np.diff(bounds).max())
+
+    shared = _overlap(starts, ends)
+    origins = np.zeros(len(starts)) if shared else starts
+    width = int(np.rint((ends - origins).max() / step)) + 1
+    check_cells(len(samples.ids) * samples.values.shape[1] * width)
+    values = np.full((len(samples.ids), samples.values.shape[1], width), np.nan)
+    for index, origin in zip(present, origins, strict=True):
+        rows = slice(bounds[index], bounds[index + 1])
+        for track, given in zip(values[index], samples.values[rows].T, strict=True):
+            known = ~np.isnan(given)
+            _interpolate(track, (ticks[rows][known] - origin) / step, given[known])
+    grid = as_times(np.arange(width) * step)
+    return Dataset(
+        values,
+        samples.ids,
+        channels=samples.channels,
+        times=grid if shared and not _own_lengths(grid, starts, ends, step, slack=2) else None,
+        step_seconds=step_seconds(grid, samples.unit_seconds),
+    )
+
+
+def _interpolate(track: np.ndarray, places: np.ndarray, values: np.ndarray) -> None:
+    """Write `values` at their fractional places. Steps far from any sample stay NaN."""
+    if not len(places):
+        return
+    slots = np.rint(places).astype(int)
+    if np.abs(places - slots).max() <= JITTER and (np.diff(slots) > 0).all():
+        track[slots] = values
+        return
+    near = np.unique(np.clip([slots - 1, slots, slots + 1], slots[0], slots[-1]))
+    track[near] = np.interp(near, places, values)
+
+
+def _overlap(starts: np.ndarray, ends: np.ndarray) -> bool:
+    """Whether series share a clock: most run at the same time, or one spans all the others."""
+    common = np.quantile(ends, 0.25, method="lower") - np.quantile(starts, 0.75, method="higher")
+    spans = ends - starts
+    return bool(common >= np.median(spans) / 4 or spans.max() >= 0.9 * (ends.max() - starts.min()))
+
+
+def _own_lengths(
+    times: np.ndarray, starts: np.ndarray, ends: np.ndarray, step: float, slack: int = 0
+) -> bool:
+    """Whether the times only count from each series' start, and most series end on their own."""
+    if times.dtype.kind != "f" or abs(times[0]) > 1.5 * step:
+        return False
+    near = slack * step
+    return bool(np.mean(starts <= near) > 0.5 and np.mean(ends >= ends.max() - near) <= 0.5)
+
+
+def _refuse_long_gap(times: np.ndarray, ticks: np.ndarray, step: float, count: int = 0) -> None:
+    """A mistyped year would otherwise make a series that is nearly all one straight line."""
+    if ticks[-1] - ticks[0] > MOST_STEPS_PER_SAMPLE * step * max(count, len(ticks)):
+        gap = np.diff(ticks).argmax()
+        raise InputError(
+            f"the times jump from {spelled(times[gap])} to {spelled(times[gap + 1])}, and leave "
+            f"an even grid nearly empty: mend them, or pass {option('stretch', True)} to use only "
+            "their order"
+        )
+
+
+def spelled(time: np.generic) -> str:
+    """A time as briefly as it can be written."""
+    if isinstance(time, np.datetime64):
+        text = str(np.datetime_as_string(time, "ms")).replace("T", " ")
+        return text.removesuffix(".000").removesuffix(" 00:00:00")
+    if isinstance(time, np.timedelta64):
+        import pandas as pd
+
+        return str(pd.Timedelta(time)).removeprefix("0 days ")
+    return f"{time:.12g}"

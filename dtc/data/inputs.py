@@ -1,0 +1,51 @@
+"""Whatever is passed to an estimator, as a `Dataset`. Arrays get there without importing pandas."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from dtc.data.alignment import Alignment
+from dtc.data.arrays import as_array, refuse_infinities
+from dtc.data.dataset import Dataset
+from dtc.data.series import check_shape
+from dtc.data.tables.layout import Layout
+from dtc.errors import naming
+
+
+def as_dataset(X: Any, model: Alignment | None = None) -> Dataset:
+    """For a fit or, given a fitted `model`, read as that model's own data were."""
+    channels = model.reference.values.shape[1] if model else None
+    if isinstance(X, Dataset):
+        dataset = X
+    elif _is_labelled(X):
+        from dtc.data.tables.read import read_all
+
+        names = model.reference.channels if model else ()
+        layout = model.reading(Layout(), cut=_is_recording(X, names)) if model else Layout()
+        dataset = read_all(X, layout, names, n_channels=channels)
+    else:
+        values = as_array(X, channels=channels)
+        check_shape(values.shape, fitting=model is None)
+        dataset = Dataset(values, np.arange(len(values)))
+    with naming(dataset.source):
+        check_shape(dataset.values.shape, fitting=model is None)
+        refuse_infinities(dataset)
+    return dataset
+
+
+def _is_labelled(X: Any) -> bool:
+    pandas = sys.modules.get("pandas")  # no one holds a frame without having imported it
+    first = X[0] if isinstance(X, list | tuple) and X else X
+    return (isinstance(X, Mapping) and not hasattr(X, "toarray")) or bool(
+        pandas and isinstance(first, pandas.DataFrame | pandas.Series)
+    )
+
+
+def _is_recording(X: Any, channels: tuple[str, ...]) -> bool:
+    """As opposed to a frame with a ready-made window in each row."""
+    columns = getattr(X, "columns", None)
+    if columns is None or len(columns) <= len(channels) + 2:
+        return True
+    return bool({str(name).lower() for name in columns} & {name.lower() for name in channels})

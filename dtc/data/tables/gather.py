@@ -1,0 +1,152 @@
+"""The rows of a tall table as samples: sorted by series and time, with one row for each."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pandas as pd
+
+from dtc.data.dataset import listed
+from dtc.data.grid import Samples
+from dtc.data.series import SHORTEST, check_cells
+from dtc.data.tables import names
+from dtc.data.tables.layout import Layout
+from dtc.data.tables.table import Table
+from dtc.data.tables.times import HOUR, past_midnight, read_times
+from dtc.data.tables.uses import Uses, id_names, label_names
+from dtc.errors import InputError, option
+
+FEW_REPEATS = 0.1  # of the rows of a recording: these are averaged
+
+
+def gather_samples(table: Table, uses: Uses, said: Layout) -> Samples:
+    """Series come in order of first appearance, and channels that a column names by name."""
+    values = table.numbers(uses.values)
+    series, ids = _series(table, uses.ids)
+    labels = label_names(table, uses.labels[0]) if uses.labels else None
+    titles = [table.name(column) for column in uses.values]
+    channel, kinds = np.zeros(len(table), int), [""]
+    if uses.channels:
+        codes, found = table.coded(uses.channels[0])
+        kinds = sorted(found, key=names.in_order)
+        channel = np.array([kinds.index(kind) for kind in found])[codes]
+        titles = [
+            f"{kind} {title}" if len(titles) > 1 else kind for kind in kinds for title in titles
+        ]
+    channels = tuple(titles) if all(titles) else ()
+
+    times, unit = None, None
+    if uses.time:
+        times, unit = read_times(table, uses.time, said)
+        if times.dtype.kind == "m" and len(uses.time) == 1:
+            times = past_midnight(times, series * len(kinds) + channel)
+        if not uses.channels and (table.joined or not uses.ids):
+            times = _spread_coarse_stamps(table, series, times)
+    if not uses.channels and _is_sorted(series, times):
+        samples = Samples(series, ids, times, values, channels, labels, unit)
+        return _unless_misspelt(samples)
+
+    if times is None:
+        steps = pd.Series(series).groupby(series * len(kinds) + channel).cumcount().to_numpy()
+    else:
+        steps = pd.factorize(times, sort=True)[0]
+    _, rows, moment = np.unique(
+        series * (steps.max() + 1) + steps, return_index=True, return_inverse=True
+    )
+    cells = moment * len(kinds) + channel
+    check_cells(len(rows) * len(kinds) * values.shape[1])
+    merged = np.full((len(rows) * len(kinds), values.shape[1]), np.nan)
+    merged[cells] = values
+    if times is not None and (again := np.flatnonzero(np.bincount(cells)[cells] > 1)).size:
+        means = pd.DataFrame(values[again]).groupby(cells[again]).mean()
+        merged[means.index] = means.to_numpy()
+        differ = again[~np.isclose(merged[cells[again]], values[again], equal_nan=True).all(axis=1)]
+        _allow_repeats(table, uses, times, cells, differ)
+        table.notes.append(f"averaged {len(again):,} rows whose times repeat")
+    return _unless_misspelt(
+        Samples(
+            series[rows],
+            ids,
+            None if times is None else times[rows],
+            merged.reshape(len(rows), -1),
+            channels,
+            None if labels is None else labels[rows],
+            unit,
+        )
+    )
+
+
+def _series(table: Table, columns: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    if not columns:
+        return np.zeros(len(table), int), np.array(["1"])
+    series, firsts = table.groups(columns)
+    ids = id_names(table, columns, firsts)
+    if ids.dtype.kind == "U" and (ids == "").any():
+        raise InputError(f"{table.cell(firsts[np.argmax(ids == '')], columns[0])} has no id")
+    return series, ids
+
+
+def _is_sorted(series: np.ndarray, times: np.ndarray | None) -> bool:
+    later = series[1:] == series[:-1]
+    if times is not None:
+        later &= times[1:] > times[:-1]
+    return bool((later | (series[1:] > series[:-1])).all())
+
+
+def _spread_coarse_stamps(table: Table, series: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Ten samples a second, stamped to the second, are spaced evenly within their second."""
+    within = series[1:] == series[:-1]
+    same = within & (times[1:] == times[:-1])
+    if not same.any() or same.mean() <= FEW_REPEATS or (within & (times[1:] < times[:-1])).any():
+        return times
+    gaps = np.diff(times)[within & ~same]
+    if not len(gaps):
+        return times
+    run = np.cumsum(np.append(0, ~same))
+    sizes = np.bincount(run)
+    table.notes.append("rows that share a time were spaced evenly after it")
+    return times + (np.arange(len(run)) - (np.cumsum(sizes) - sizes)[run]) / sizes[run] * gaps.min()
+
+
+def _allow_repeats(
+    table: Table, uses: Uses, times: np.ndarray, cells: np.ndarray, rows: np.ndarray
+) -> None:
+    """`rows` share an id and a time, but not their values. Clocks that go back cause a few."""
+    if not len(rows) or (
+        (table.joined or not uses.ids) and len(rows) <= 2 * FEW_REPEATS * len(table)
+    ):
+        return
+    if times.dtype.kind == "M":
+        days = times[rows].astype("M8[D]")
+        night = (times[rows] - days <= 3 * HOUR) & (times[rows] > days)
+        distinct = np.unique(days)
+        if night.all() and len(distinct) <= len(np.unique(distinct.astype("M8[Y]"))):
+            return
+    first, second = np.flatnonzero(cells == cells[rows[0]])[:2]
+    raise InputError(
+        f"{table.row(first)} and {table.row(second)} have the same {'id and ' * bool(uses.ids)}"
+        f"time: remove one, name the columns that tell them apart, as in "
+        f"{option('id_column', '1,2')}, or pass {option('time_column', 'none')} to keep the order "
+        "of the rows"
+    )
+
+
+def _unless_misspelt(samples: Samples) -> Samples:
+    """ "North" and "north." that never share a time are one series, typed in two ways."""
+    sizes, bounds = np.diff(samples.bounds()), samples.bounds()
+    seen: dict[str, int] = {}
+    for index in np.flatnonzero(sizes >= SHORTEST) if sizes.min() < sizes.max() else ():
+        key = re.sub(
+            r"^\W+(?=\D)|\W+$",
+            "",
+            unicodedata.normalize("NFKC", str(samples.ids[index])).casefold(),
+        )
+        other = seen.setdefault(key, index)
+        if other != index and samples.times is not None:
+            ours, theirs = (samples.times[bounds[j] : bounds[j + 1]] for j in (index, other))
+            if not np.isin(ours, theirs).any():
+                raise InputError(
+                    f"the ids {listed(samples.ids[[other, index]])} seem to be one series, "
+                    "spelt in two ways: spell them alike, or more differently"
+                )
+    return samples
