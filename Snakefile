@@ -6,6 +6,8 @@ from importlib.metadata import version
 from snakemake.utils import min_version
 
 from dtc.errors import InputError
+from workflow.wiring import warm
+from workflow.wiring.jobs import VARIABLES
 from workflow.wiring.settings import load_settings
 
 min_version("9.27")
@@ -19,9 +21,10 @@ except InputError as error:
 report: "workflow/report/workflow.rst"
 
 
-# Snakemake 9.27 leaves a timer running for every finished job, which takes a third of a core after
-# 300 jobs. No setting turns it off, so this reaches inside that one version, and no other.
 onstart:
+    warm.start(VARIABLES)
+    # Snakemake 9.27 leaves a timer running for every finished job: a third of a core after 300
+    # jobs. No setting turns that off, so this reaches inside that one version, and no other.
     if version("snakemake").startswith("9.27.") and workflow.local_exec:
         workflow.scheduler.job_rate_limiter = None
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from workflow.wiring import warm
 from workflow.wiring.fingerprints import code, contents
 from workflow.wiring.imports import ROOT
 
@@ -18,6 +19,8 @@ else python=python; fi
 env {params.environment:q} "$python" -P -m workflow.wiring.run_step \
     {params.call:q} {params.files:q} {log:q} 2>&1 | tee {log:q}
 """
+VARIABLES = {"PYTHONPATH": str(ROOT)}
+VARIABLES |= {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 # PyPI's torch on Linux is a CUDA build, which takes 500 MB to import even where there is no GPU.
 TORCH_MB = 1000
 CUDA_CONTEXT_MB = 4000
@@ -57,9 +60,10 @@ def step_params(
         return json.dumps(parts | {"reads": value(reads, wildcards)}, default=str)
 
     def environment(wildcards: Any, input: Any, resources: Any) -> list[str]:
-        no_gpu = [] if resources.get("gres") else ["CUDA_VISIBLE_DEVICES="]
-        # Snakemake limits the threads of OpenMP and BLAS, but not those of Numba.
-        return [f"PYTHONPATH={ROOT}", "NUMBA_NUM_THREADS=1", *no_gpu]
+        # Only a job that asked for a GPU sees one, and only one that needs torch is forked.
+        hidden = {"gres": "CUDA_VISIBLE_DEVICES", "torch": warm.FOLDER}
+        blank = {name: "" for resource, name in hidden.items() if not resources.get(resource)}
+        return [f"{name}={text}" for name, text in (VARIABLES | blank).items()]
 
     def outer(wildcards: Any, input: Any) -> list[str]:
         return [os.environ.get("CONDA_PREFIX") or "none", sys.executable]
@@ -89,10 +93,10 @@ def needs(
 
 def torch_needs(gpu: bool | str, mem_mb: float, minutes: float, **growth: float) -> dict[str, Any]:
     """The same, plus what torch takes. `gpu` is false, true, or the name of a Slurm partition."""
-    if not gpu:
-        return needs(mem_mb + TORCH_MB, minutes, **growth)
-    card = {"gres": "gpu:1"} | ({"slurm_partition": gpu} if isinstance(gpu, str) else {})
-    return needs(mem_mb + TORCH_MB + CUDA_CONTEXT_MB, minutes, **growth) | card
+    asked = needs(mem_mb + TORCH_MB + CUDA_CONTEXT_MB * bool(gpu), minutes, **growth) | {"torch": 1}
+    if gpu:
+        asked |= {"gres": "gpu:1"} | ({"slurm_partition": gpu} if isinstance(gpu, str) else {})
+    return asked
 
 
 def record_start() -> str:

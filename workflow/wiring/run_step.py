@@ -1,4 +1,7 @@
-"""Call one step's `run`: `run_step CALL FILES LOG`, as `jobs.RUN` does. A failure is one line."""
+"""Call one step's `run`: `run_step CALL FILES LOG`, as `jobs.RUN` does. A failure is one line.
+
+With no arguments, this is the process that `warm` forks jobs from.
+"""
 
 import gc
 import json
@@ -7,15 +10,33 @@ import os
 import resource
 import sys
 import time
+import traceback
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from dtc.errors import DTCError
+from workflow.wiring import warm
 from workflow.wiring.audit import Audit
 
 
-def main(call: dict[str, Any], files: dict[str, Any], log: Path) -> None:
+def main(arguments: list[str]) -> int:
+    """The exit status."""
+    try:
+        _run(json.loads(arguments[0]), json.loads(arguments[1]), Path(arguments[2]))
+        return 0
+    except (DTCError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+    except MemoryError:
+        print("Error: the job ran out of memory", file=sys.stderr)
+    except Exception:
+        traceback.print_exc()
+    finally:
+        sys.stdout.flush()
+    return 1
+
+
+def _run(call: dict[str, Any], files: dict[str, Any], log: Path) -> None:
     logging.basicConfig(format="%(message)s")
     for package in ("dtc", "workflow"):
         logging.getLogger(package).setLevel(logging.INFO)
@@ -23,19 +44,14 @@ def main(call: dict[str, Any], files: dict[str, Any], log: Path) -> None:
         name: Path(value) if isinstance(value, str) else [Path(each) for each in value]
         for name, value in (files["input"] | files["output"]).items()
     }
-    name, start, audit = call["modules"][0], time.perf_counter(), Audit()
-    try:
-        # Imports cost more than most fits, and a fifth of that is spent looking for garbage.
-        gc.disable()
-        step = import_module(name)
-        gc.freeze()
-        gc.enable()
-        step.run(**paths, **call["settings"])
-        audit.check(call, files)
-    except (DTCError, OSError) as error:
-        sys.exit(f"Error: {error}")
-    except MemoryError:
-        sys.exit(f"Error: {name} ran out of memory")
+    start, audit = time.perf_counter(), Audit()
+    # Imports cost more than most fits, and a fifth of that is spent looking for garbage.
+    gc.disable()
+    step = import_module(call["modules"][0])
+    gc.freeze()
+    gc.enable()
+    step.run(**paths, **call["settings"])
+    audit.check(call, files)
     _write_usage(Path(files["outdir"]), log, time.perf_counter() - start)
 
 
@@ -50,6 +66,8 @@ def _write_usage(outdir: Path, log: Path, seconds: float) -> None:
 
 
 if __name__ == "__main__":
-    main(json.loads(sys.argv[1]), json.loads(sys.argv[2]), Path(sys.argv[3]))
-    sys.stdout.flush()
-    os._exit(0)  # every output is closed by now, and unloading torch would take a while
+    if not (given := sys.argv[1:]):
+        warm.serve(main)
+    status = warm.delegate(given)
+    # Every output is closed by then, and unloading torch would take a while.
+    os._exit(main(given) if status is None else status)

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dtc.recipes.paper.kernels import pooled_convolution, summed_bilstm, summed_unit_bilstm
+from dtc.recipes.paper.kernels import pooled_convolution, summed_unit_bilstm
 
 FILTERS = 50
 WIDTH = 10
@@ -63,7 +63,7 @@ class TunedAutoencoder(Autoencoder):
         # The bias and the leaky ReLU keep order, so they can wait until after the pool.
         pooled = pooled_convolution(F.pad(x, PADDING), self.convolution.weight, self.pool)
         features = F.leaky_relu_(pooled + cast(Tensor, self.convolution.bias))
-        return summed_unit_bilstm(summed_bilstm(features, self.first_lstm), self.second_lstm)
+        return summed_unit_bilstm(_bilstm(features, self.first_lstm), self.second_lstm)
 
     def decode(self, z: Tensor) -> Tensor:
         # Repeating each step and then deconvolving is one strided deconvolution, by running sums.
