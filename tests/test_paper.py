@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from dtc import DTC
-from dtc.errors import DTCError
+from dtc.errors import DTCError, InputError
 from dtc.model.clustering import ClusteringLayer
 from dtc.recipes import METRIC_NAMES
 from dtc.recipes.paper import training
@@ -104,3 +104,15 @@ def test_a_step_stays_on_its_device(metric):
     loss = training.joint_loss(network, clustering, torch.empty(4, 1, 20, device="meta"))
     training.descend(loss, [*network.parameters(), clustering.centroids], 0.1)
     assert loss.device.type == "meta"
+
+
+def test_a_fill_value_is_named_as_the_cause():
+    series = pulsed()[0]
+    series[3, 7] = -1e31
+    with pytest.raises(InputError, match=r"beside the value -1e\+31"):
+        DTC(3, recipe="paper").fit(series)
+
+
+def test_a_pool_longer_than_the_series_is_refused():
+    with pytest.raises(InputError, match=r"200 .* 97 steps"):
+        DTC(recipe="paper", pool=200).fit(pulsed(length=97)[0])

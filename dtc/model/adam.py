@@ -1,4 +1,4 @@
-"""Adam in PyTorch's functional form: making a `torch.optim` class costs a job a second."""
+"""Adam in PyTorch's functional form: the first `torch.optim` optimiser takes a second to make."""
 
 from collections.abc import Iterable
 

@@ -9,7 +9,7 @@ from torch import Tensor
 from dtc.data.series import slices
 from dtc.model.metrics import METRICS
 
-EXACT_UP_TO = 5000  # linkage is quadratic, so more series than this are sampled
+EXACT_UP_TO = 5000  # linkage takes quadratic time, so a larger set is sampled
 
 
 @torch.no_grad()
@@ -34,5 +34,5 @@ def _cut(distances: np.ndarray, n_clusters: int) -> np.ndarray:
     if n_clusters == len(distances):
         return np.arange(n_clusters)
     tree = linkage(squareform(distances, checks=False), method="complete")
-    tree[:, 2] = np.arange(len(tree))  # by order of merging, so that ties still leave n_clusters
+    tree[:, 2] = np.arange(len(tree))  # cut by the order of merging, since heights may tie
     return fcluster(tree, n_clusters, criterion="maxclust").astype(np.int64) - 1

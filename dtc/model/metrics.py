@@ -22,7 +22,7 @@ def euclidean(x: Tensor, y: Tensor) -> Tensor:
     x, y = x.flatten(1), y.flatten(1)
     if min(len(x), len(y)) < DIRECT_BELOW:
         return torch.cdist(x, y, compute_mode="donot_use_mm_for_euclid_dist")
-    # A matrix product is far faster, but cancels digits: so centre first, and use float64.
+    # A matrix product is far faster but loses precision, so centre first and use float64.
     centre = y.detach().double().mean(dim=0)
     product = torch.cdist(x - centre, y - centre, compute_mode="use_mm_for_euclid_dist")
     return product.to(x.dtype)

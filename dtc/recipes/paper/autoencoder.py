@@ -27,7 +27,7 @@ class Autoencoder(nn.Module):
     def __init__(self, channels: int, pool: int, seed: int = 0) -> None:
         super().__init__()
         self.pool = pool
-        with torch.random.fork_rng(devices=[]):  # layers draw their first weights globally
+        with torch.random.fork_rng(devices=[]):  # new layers would use up the global seed
             self.convolution = nn.Conv1d(channels, FILTERS, WIDTH)
             self.first_lstm = nn.LSTM(FILTERS, HIDDEN, batch_first=True, bidirectional=True)
             self.second_lstm = nn.LSTM(HIDDEN, 1, batch_first=True, bidirectional=True)
@@ -60,7 +60,7 @@ class TunedAutoencoder(Autoencoder):
     def encode(self, x: Tensor) -> Tensor:
         if x.device.type != "cpu":
             return super().encode(x)
-        # The bias and the leaky ReLU keep order, so they can wait until after the pool.
+        # The bias and the leaky ReLU never change which value is largest, so we pool first.
         pooled = pooled_convolution(F.pad(x, PADDING), self.convolution.weight, self.pool)
         features = F.leaky_relu_(pooled + cast(Tensor, self.convolution.bias))
         return summed_unit_bilstm(_bilstm(features, self.first_lstm), self.second_lstm)

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-CACHE_STEPS = 8192  # so many steps of responses stay in the processor's cache
+CACHE_STEPS = 8192  # the filters' responses to this many steps fit in the processor's cache
 
 # glibc returns large blocks to the system as they are freed, so every training step would page its
 # memory in again. It stops doing so up to the size of the largest block freed, 32 MB at most: see

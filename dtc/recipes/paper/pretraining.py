@@ -15,7 +15,8 @@ from dtc.model.scaling import Scaler
 from dtc.recipes.paper.autoencoder import Autoencoder, TunedAutoencoder, default_pool
 
 BATCH = 64
-EPOCH_SERIES = 5000  # of a larger set, each epoch draws so many afresh
+EPOCH_SERIES = 5000  # in a larger set, each epoch trains on a new sample of this size
+FLAT_RANGE = 1e-6  # in deviations of the whole set; float32 cannot resolve less
 
 
 def scale(series: np.ndarray, device: str) -> tuple[Scaler, Tensor]:
@@ -25,7 +26,20 @@ def scale(series: np.ndarray, device: str) -> tuple[Scaler, Tensor]:
     x = torch.empty(series.shape, device=device)
     for part in slices(len(series), series[0].size):
         x[part] = scaler(torch.from_numpy(series[part].astype(np.float64)))
+    _refuse_flattened(series, x)
     return scaler.to(device), x
+
+
+def _refuse_flattened(series: np.ndarray, x: Tensor) -> None:
+    """The paper has one scale for all series, so one huge value can squeeze the others flat."""
+    varied = torch.from_numpy(series.max(axis=(1, 2)) > series.min(axis=(1, 2)))
+    ranges = (x.amax(dim=(1, 2)) - x.amin(dim=(1, 2))).cpu()[varied]
+    if len(ranges) and not ranges.median() > FLAT_RANGE:
+        extreme = max(float(series.min()), float(series.max()), key=abs)
+        raise InputError(
+            f"beside the value {extreme:g}, most series are flat on the paper recipe's one scale: "
+            "if it marks missing data, replace it with NaN, and otherwise normalize the series"
+        )
 
 
 def shuffled_batches(x: Tensor, generator: torch.Generator) -> Sequence[Tensor]:
@@ -34,7 +48,7 @@ def shuffled_batches(x: Tensor, generator: torch.Generator) -> Sequence[Tensor]:
 
 
 def progress(count: int, name: str) -> Iterable[int]:
-    """A range with a progress bar, shown in a terminal once the work proves long."""
+    """A range with a progress bar, which a terminal shows after three seconds."""
     return trange(count, desc=name, unit="epoch", delay=3, leave=False, disable=None)
 
 

@@ -81,7 +81,7 @@ def _until_settled(
     seed: int,
     schedule: Schedule,
 ) -> Tensor:
-    generator = torch.Generator().manual_seed(seed + 1)  # not pretraining's order again
+    generator = torch.Generator().manual_seed(seed + 1)  # a different order from pretraining's
     labels = clustering.fill_empty(z)
     watched = _watched(labels)
     labels = labels[watched]
@@ -101,7 +101,7 @@ def _until_settled(
 
 
 def _watched(labels: Tensor) -> Tensor:
-    """The series whose assignments are compared: an epoch's worth, from every cluster."""
+    """The series that decide when to stop: all, or in a large set a sample of each cluster."""
     stride = -(-len(labels) // EPOCH_SERIES)
     members = [(labels == cluster).nonzero()[::stride, 0] for cluster in labels.unique()]
     return torch.cat(members).sort().values

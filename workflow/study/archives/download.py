@@ -42,7 +42,7 @@ class Sources:
     retries: int = 3
     backoff: float = 1  # the first wait, which then doubles
     connect_timeout: float = 5
-    read_timeout: float = 20  # of silence, not of the whole transfer
+    read_timeout: float = 20  # limits a silence, not the whole transfer
     longest_wait: float = 300  # a source that asks for more in Retry-After is given up
 
 
@@ -164,7 +164,7 @@ class Client:
             wait = max(self.sources.backoff * 2 ** self._failures[url], setback.retry_after)
             self._failures[url] += 1
             if host not in self._heard and self._failures[url] > 1:
-                # With no network at all, patience only delays the message.
+                # A host that has never answered is probably out of reach, so stop early.
                 self._down[host] = f"{setback} ({host})"
                 raise DownloadError(self._down[host])
             if setback.retry_after > self.sources.longest_wait:

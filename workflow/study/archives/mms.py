@@ -116,12 +116,12 @@ class Archive:
             return files
 
         servers = [("SDC", sources.sdc, self._list_sdc), ("SPDF", sources.spdf, self._list_spdf)]
-        servers.sort(key=lambda server: server[0] in self._failing)  # sit out its retries only once
+        servers.sort(key=lambda server: server[0] in self._failing)  # ask one that has failed last
         attempts = {name: partial(attempt, name, listing) for name, url, listing in servers if url}
         try:
             return self._client.first_source(str(query), attempts)
         except DownloadError:
-            if listed and not any(listed.values()):  # an answer, not an outage
+            if listed and not any(listed.values()):  # a server answered, and has no such data
                 return {}
             raise
 

@@ -147,7 +147,7 @@ def _members(name: str, archive: ZipFile) -> tuple[str, str]:
 
 
 def _unpack(name: str, path: Path, folder: Path) -> None:
-    """The names written are ours, so an archive has no say in where its bytes go."""
+    """We choose the files' names, so that an archive cannot write outside the folder."""
     try:
         with ZipFile(path) as archive:
             for split, member in zip(SPLITS, _members(name, archive), strict=True):

@@ -12,7 +12,7 @@ MOST_STEPS = 2048  # longer windows are averaged down; the narrowest kernel keep
 
 
 def window_std(series: np.ndarray) -> np.ndarray:
-    """The deviation of each window (n, channels, length), in its liveliest channel."""
+    """The deviation of each window (n, channels, length), in the channel that varies most."""
     return _score(series, lambda rows: rows.std(axis=-1))
 
 

@@ -36,7 +36,7 @@ def kmeans(series: np.ndarray, n_clusters: int, seed: int) -> np.ndarray:
 
 
 def weasel(series: np.ndarray, n_clusters: int, seed: int) -> np.ndarray:
-    """The shape of CLUES-WEASEL, for timing, with a fixed number of components."""
+    """The steps of CLUES-WEASEL, with a fixed number of components. For timing alone."""
     words = WEASELTransformerV2(feature_selection="none", random_state=seed)
     counts = words.fit_transform(z_normalize(series), np.zeros(len(series)))
     features = StandardScaler().fit_transform(counts.astype(np.float32))

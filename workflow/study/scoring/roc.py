@@ -14,7 +14,7 @@ from scipy.stats import rankdata
 from dtc.data.series import slices
 
 GRID = np.linspace(0, 1, 101)  # false positive rates
-BAND_SAMPLES = 200  # enough for a band that is only looked at
+BAND_SAMPLES = 200  # the band is only drawn, so it needs fewer resamples
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def _match(classes: np.ndarray, ranks: np.ndarray) -> tuple[float, np.ndarray]:
 
 
 def _scorers(classes: np.ndarray, soft: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each class's members and its cluster's score. Two of each have one curve between them."""
+    """Each class's members and its cluster's score. Two classes share a single curve."""
     pairs = list(enumerate(matched_clusters(classes, soft)))
     for index, cluster in pairs[1:] if len(pairs) == soft.shape[1] == 2 else pairs:
         yield classes == index, soft[:, cluster] if cluster < soft.shape[1] else np.zeros(len(soft))

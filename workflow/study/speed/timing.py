@@ -20,7 +20,7 @@ Clusterer = Callable[[np.ndarray, int, int], np.ndarray]  # series, n_clusters, 
 
 class Run(NamedTuple):
     result: Any
-    seconds: float  # of CPU time: on one thread that is the clock's, without other jobs' noise
+    seconds: float  # CPU time, which other jobs disturb less than clock time
     peak_mb: float
 
 
