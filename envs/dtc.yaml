@@ -61,6 +61,8 @@ dependencies:
       - patsy==1.0.3
       - pillow==13.0.0
       - platformdirs==4.16.0
+      - playwright==1.66.1
+      - plotly==7.3.0
       - pluggy==1.7.0
       - psutil==7.2.2
       - PuLP==3.3.2
