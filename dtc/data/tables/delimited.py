@@ -1,7 +1,6 @@
 """CSV, TSV and their kin, as a `Table`."""
 
 import re
-from collections.abc import Sequence
 from itertools import islice, repeat
 from pathlib import Path
 
@@ -10,13 +9,13 @@ import pandas as pd
 
 from dtc.data.tables.header import find_decimal, find_header, is_units
 from dtc.data.tables.layout import Layout
-from dtc.data.tables.names import hint
+from dtc.data.tables.names import DATE, hint
 from dtc.data.tables.table import MAX_CELLS, NoRows, Table, check_size
-from dtc.data.tables.text import BLANKS, MISSING, find_separator, is_number, split
+from dtc.data.tables.text import BLANKS, MISSING, find_separator, is_missing, is_number, split
 
 MAX_BYTES = 20 * MAX_CELLS
 HEAD_LINES, HEAD_CHARACTERS = 150, 1_000_000
-CHUNK_CELLS = 2**22
+CHUNK_CELLS = 2**18  # parsing is fastest when a chunk stays in the processor's cache
 
 
 def read_delimited(path: Path, layout: Layout, separator: str | None = None) -> Table:
@@ -48,14 +47,10 @@ def read_delimited(path: Path, layout: Layout, separator: str | None = None) -> 
         for column in (*range(len(cells))[:4], len(cells) - 1)
         if re.fullmatch(r"0\d+", cells[column])
     }
+    text = dict.fromkeys([first, *padded], "object")
+    text |= dict.fromkeys(_repeating_words(list(body.values())), "category")
     frame = parse(
-        path,
-        layout,
-        names,
-        units + 1 if units else start,
-        separator,
-        [first, *padded],
-        decimal=decimal,
+        path, layout, names, units + 1 if units else start, separator, text, decimal=decimal
     )
     table = Table(frame, names, decimal)
     if above:
@@ -66,6 +61,14 @@ def read_delimited(path: Path, layout: Layout, separator: str | None = None) -> 
         table.notes.append(f"row {start - 1} is a header")
     _drop_total(table, first)
     return table
+
+
+def _repeating_words(rows: list[list[str]]) -> list[int]:
+    """The ids and times of what looks like a long table. As categories they are read far faster."""
+    words = [j for j, cell in enumerate(rows[-1]) if not is_number(cell) and not is_missing(cell)]
+    ids = [j for j in words if not DATE.fullmatch(rows[-1][j])][:1]
+    repeats = ids and len({tuple(row[ids[0] :][:1]) for row in rows}) < len(rows) / 4
+    return words if repeats and len(rows[-1]) < 20 else []
 
 
 def _first_and_rest(rows: dict[int, list[str]]) -> tuple[list[str], list[list[str]]]:
@@ -79,13 +82,16 @@ def parse(
     names: list[str],
     start: int,
     separator: str,
-    text_columns: Sequence[int] = (0,),
+    text: dict[int, str],
     **dialect: str,
 ) -> pd.DataFrame:
-    """The rows from number `start` on, less blank ones. `text_columns[0]` is the first in use."""
+    """The rows from number `start` on, less blank ones.
+
+    `text` has the dtypes of the columns to keep as typed, and starts with the first one in use.
+    """
     width = _measure(path, layout.encoding, start, separator, len(names))
-    first = text_columns[0]
-    as_typed = {*text_columns} | _possible_ids(names, layout, width)
+    first = next(iter(text))
+    as_typed = dict.fromkeys(_possible_ids(names, layout, width), "object") | text
     chunks = pd.read_csv(
         path,
         sep=r"\s+" if separator == BLANKS else separator,
@@ -94,7 +100,8 @@ def parse(
         skiprows=start - 1,
         names=range(width),
         index_col=False,
-        dtype=dict.fromkeys(as_typed, object),
+        dtype={j: dtype for j, dtype in as_typed.items() if dtype == "category"} or None,
+        converters={j: str for j, dtype in as_typed.items() if dtype == "object"},
         keep_default_na=False,
         na_values={column: MISSING for column in range(width) if column not in as_typed},
         skipinitialspace=True,
@@ -104,7 +111,12 @@ def parse(
         **dialect,
     )
     with chunks:
-        frame = pd.concat([_without_blank_rows(chunk, first) for chunk in chunks])
+        parts = [_without_blank_rows(chunk, first) for chunk in chunks]
+    for column in (j for j, dtype in text.items() if dtype == "category"):
+        words = pd.Index(np.concatenate([part[column].cat.categories for part in parts])).unique()
+        for part in parts:  # so that they are joined without being spelt out
+            part[column] = part[column].cat.set_categories(words)
+    frame = pd.concat(parts) if len(parts) > 1 else parts[0]
     frame.index += start
     if frame.empty:
         raise NoRows("the file has no rows of data")
@@ -115,11 +127,15 @@ def _measure(path: Path, encoding: str, start: int, separator: str, width: int) 
     """The most cells that a row can have. Refuses a file that is too large, before it is held."""
     with path.open(encoding=encoding) as file:
         rows = 0
-        while lines := file.readlines(HEAD_CHARACTERS):
-            rows += len(lines)
-            width = max(width, _widest(lines, separator))
+        while text := file.read(CHUNK_CELLS) + file.readline():
+            characters = np.frombuffer(text.encode(), np.uint8)
+            ends = np.append(np.flatnonzero(characters == ord("\n")), len(characters))
+            marks = np.searchsorted(np.flatnonzero(characters == ord(separator)), ends)
+            widest = np.diff(marks, prepend=0).max() + 1
+            width = max(width, _widest(text.split("\n"), BLANKS) if separator == BLANKS else widest)
+            rows += len(ends) - 1
             check_size(rows - start + 1, width)
-    return width
+    return int(width)
 
 
 def _widest(lines: list[str], separator: str) -> int:
@@ -143,12 +159,12 @@ def _possible_ids(names: list[str], layout: Layout, width: int) -> set[int]:
 
 def _without_blank_rows(chunk: pd.DataFrame, first: int) -> pd.DataFrame:
     """Drop rows with no cells, and those that hold only a comment or a Markdown fence."""
-    starts = [cell for cell in chunk[first].unique() if re.match(r"\s*(#|```|$)", cell)]
-    if not starts:
-        return chunk
-    suspects = chunk[chunk[first].isin(starts)].drop(columns=first)
+    numeric = (j for j in chunk.columns[::-1] if chunk[j].dtype.kind in "fiu")
+    suspects = chunk if (j := next(numeric, None)) is None else chunk[chunk[j].isna()]
+    suspects = suspects[suspects[first].str.match(r"\s*(#|```|$)", na=True)].drop(columns=first)
     cells = suspects.to_numpy(object)
-    return chunk.drop(index=suspects.index[(pd.isna(cells) | (cells == "")).all(axis=1)])
+    blank = suspects.index[(pd.isna(cells) | (cells == "")).all(axis=1)]
+    return chunk.drop(index=blank) if len(blank) else chunk
 
 
 def _drop_total(table: Table, first: int) -> None:

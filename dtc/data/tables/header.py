@@ -10,7 +10,7 @@ from dtc.data.tables.names import DATE, hint
 from dtc.data.tables.text import GROUPED, GROUPED_WITH_COMMA, Rows, is_missing, is_number
 from dtc.errors import InputError, option
 
-ENOUGH_CELLS = 6_000
+ENOUGH_CELLS = 4_000
 _UNIT = re.compile(r"[(\[].*[)\]]|[-%]|°\w?|[kmnµ]?[mgsVAWTN]h?|[kh]?Pa|\w{1,3}/\w{1,3}|deg\w?")
 
 

@@ -1,6 +1,7 @@
 """A file's columns, before anything is known about what they mean."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -45,6 +46,7 @@ class Table:
     typed: bool = False  # made in Python, where a bare matrix always has a series in each row
     joined: bool = False  # several recordings, one below the other; the first column names them
     empty: list[str] = field(default_factory=list)  # the recordings that had no rows to join
+    _stamps: dict[int, np.ndarray | None] = field(default_factory=dict, repr=False)
     _distinct: dict[int, tuple[np.ndarray, pd.Index]] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
@@ -53,11 +55,10 @@ class Table:
     @cached_property
     def kinds(self) -> list[str]:
         """What most cells of each column hold: "number", "date", "text" or, if none, "empty"."""
+        filled = self.frame.head(100).notna().any()
         return [
-            ("number" if filled else "empty") if dtype.kind in "fiu" else self._kind(column)
-            for column, (dtype, filled) in enumerate(
-                zip(self.frame.dtypes, self.frame.notna().any(), strict=True)
-            )
+            "number" if dtype.kind in "fiu" and seen else self._kind(column)
+            for column, (dtype, seen) in enumerate(zip(self.frame.dtypes, filled, strict=True))
         ]
 
     def name(self, column: int) -> str:
@@ -110,14 +111,36 @@ class Table:
         if column not in self._distinct:
             if len(self._distinct) >= 32:
                 self._distinct.clear()
-            self._distinct[column] = pd.factorize(self.frame[column], use_na_sentinel=False)
+            cells, stamps = self.frame[column], self.stamps(column)
+            if stamps is not None and (stamps[1:] > stamps[:-1]).all():
+                self._distinct[column] = np.arange(len(cells)), pd.Index(cells, dtype=object)
+            else:
+                self._distinct[column] = pd.factorize(cells, use_na_sentinel=False)
         return self._distinct[column]
+
+    def stamps(self, column: int) -> np.ndarray | None:
+        """A long column of plain ISO times, which Arrow parses several times faster than pandas."""
+        cells = self.frame[column]
+        if column not in self._stamps and len(cells) > 10_000 and cells.dtype == object:
+            import pyarrow as pa
+
+            self._stamps[column] = None
+            if self.kinds[column] == "date":
+                with suppress(pa.ArrowException):
+                    text = pa.array(cells.to_numpy(), pa.string())
+                    self._stamps[column] = text.cast(pa.timestamp("ns")).to_numpy()
+        return self._stamps.get(column)
 
     def coded(self, column: int) -> tuple[np.ndarray, np.ndarray]:
         """Each row's code, and the distinct cells as text, in order of first appearance."""
         codes, cells = self.distinct(column)
-        again, text = pd.factorize(np.array([_as_text(cell) for cell in cells], dtype=object))
-        return codes if len(text) == len(cells) else again[codes], text
+        typed = cells.to_numpy(object)
+        convert = str.strip if pd.api.types.infer_dtype(typed, False) == "string" else _as_text
+        text = np.array(list(map(convert, typed)), dtype=object)
+        if (text == typed).all():
+            return codes, text
+        again, text = pd.factorize(text)
+        return again[codes], text
 
     def groups(self, columns: list[int]) -> tuple[np.ndarray, np.ndarray]:
         """Rows that read alike in these columns: each row's group, and each group's first row."""
@@ -159,7 +182,10 @@ class Table:
         dtypes = self.frame.dtypes.tolist()
         parsed = [j for j in columns if isinstance(dtypes[j], np.dtype) and dtypes[j].kind in "fiu"]
         if parsed == list(range(columns[0], columns[0] + len(columns))):
-            values = self.frame.iloc[:, parsed[0] : parsed[-1] + 1].to_numpy()  # perhaps a view
+            frame = self.frame.copy(deep=False)
+            for column in [j for j, dtype in enumerate(dtypes) if dtype.kind == "O"][:20]:
+                del frame[column]  # with numbers alone, the slice below copies nothing
+            values = frame.loc[:, columns[0] : columns[-1]].to_numpy()
         else:
             values = np.empty((len(self), len(columns)))
             for place, column in enumerate(columns):
@@ -202,8 +228,14 @@ class Table:
         cells = self.frame[column]
         if cells.dtype.kind in "Mm":
             return "date"
-        spread = cells.iloc[:: max(1, len(cells) // 200)]
-        for sample in (spread, cells.drop_duplicates().head(200)):
+        if cells.dtype.kind in "fiu":
+            return "number" if cells.notna().any() else "empty"
+        for rare in (False, True):  # a spread of the cells, or else the few that are filled
+            sample = (
+                cells.drop_duplicates().head(200)
+                if rare
+                else cells.iloc[:: max(1, len(cells) // 200)]
+            )
             if filled := [text for text in map(_as_text, sample) if not is_missing(text)]:
                 if 2 * sum(map(is_number, filled)) >= len(filled):
                     return "number"

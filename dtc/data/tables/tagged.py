@@ -48,7 +48,10 @@ def read_arff(path: Path, layout: Layout) -> Table | Dataset:
     quote = '"' if any('"' in line for _, line in _data(path, layout)) else "'"
     names = [match[1].strip("'\"") for match in attributes]
     table = Table(
-        parse(path, layout, names, len(header) + 2, ",", quotechar=quote, comment="%"), names
+        parse(
+            path, layout, names, len(header) + 2, ",", {0: "object"}, quotechar=quote, comment="%"
+        ),
+        names,
     )
     if (
         attributes

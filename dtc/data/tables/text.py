@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -82,12 +83,13 @@ def find_separator(lines: list[str]) -> str:
         cut[separator] = sum(len(row) > 1 for row in rows)
     best = max(SEPARATORS, key=lambda s: (2 * cut[s] > len(sample), numbers[s], cut[s]))
     if numbers[BLANKS] > max(words[BLANKS], numbers[best]) and (
-        2 * cut[best] <= len(sample) or words[BLANKS] < words[best]
+        2 * cut[best] <= len(sample) or (words[BLANKS] < words[best] and best not in ";|")
     ):
         return BLANKS
     return best
 
 
+@lru_cache(2**14)  # the first rows of a file are judged several times over
 def is_number(cell: str) -> bool:
     return NUMBER.fullmatch(cell) is not None
 

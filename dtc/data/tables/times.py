@@ -82,7 +82,7 @@ def header_times(table: Table, titles: list[str], said: Layout) -> np.ndarray | 
         except _Unreadable:
             return None
         return past_midnight(times) if times.dtype.kind == "m" else times
-    times = table.parse_numbers(text)
+    times = pd.to_numeric([title.replace(",", ".") for title in titles], errors="coerce") * 1.0
     if np.isnan(times).any():
         run = re.compile(re.sub(r"\d+", r"(\\d+)", re.escape(titles[0])), re.IGNORECASE)
         found = [run.fullmatch(title) for title in titles]
@@ -146,6 +146,8 @@ def _column(table: Table, column: int, said: Layout) -> Times:
         if isinstance(cells.dtype, pd.DatetimeTZDtype):
             cells = cells.dt.tz_localize(None) if said.window else cells.dt.tz_convert(None)
         return Times(_present(table, column, cells.to_numpy(f"{kind}8[ns]")))
+    if not said.date_format and (stamps := table.stamps(column)) is not None:
+        return Times(stamps)
     codes, text = table.coded(column)
     try:
         return Times(parse_times(text, said, table.notes)[codes])
@@ -174,7 +176,10 @@ def _present(table: Table, column: int, times: np.ndarray) -> np.ndarray:
 
 
 def _from_numbers(values: np.ndarray, name: str) -> Times:
-    """Unix times and 20240131 are dates. Other numbers have the unit that their name gives."""
+    """Unix times, 20240131 and a spreadsheet's day numbers are dates.
+
+    Other numbers have the unit that their name gives.
+    """
     low, high = values.min(), values.max()
     for nanoseconds in (10**9, 10**6, 10**3, 1):
         if low * nanoseconds > 5e17 and high * nanoseconds < 4e18:  # 1985 to 2096
@@ -186,6 +191,8 @@ def _from_numbers(values: np.ndarray, name: str) -> Times:
             codes, distinct = pd.factorize(values.astype(np.int64))
             if not np.isnat(dates := _strptime(distinct.astype(str), form)).any():
                 return Times(dates[codes])
+    if "date" in name.lower() and 18_264 <= low <= high < 73_051:  # 1950 to 2099
+        return Times(np.datetime64("1899-12-30", "ns") + np.rint(values * 86_400).astype("m8[s]"))
     words = re.findall(r"[a-z]+", name.lower())
     return Times(values.astype(float), unit_seconds(words[-1]) if words else None)
 
