@@ -62,7 +62,7 @@ def from_samples(samples: Samples, stretch: bool = False) -> Dataset:
     if stretch:
         # Where the series share their times, a row that is absent is still a gap.
         bounds = samples.bounds()
-        first, last = steps[bounds[:-1]], steps[bounds[1:] - 1]
+        first, last = steps.take(bounds[:-1], mode="clip"), steps[bounds[1:] - 1]
         shared = 1.5 * len(times) <= len(steps) >= 0.5 * (last - first + 1).sum()
         return _scattered(samples, steps - first[samples.series] if shared else samples.counted())
     if len(samples.ids) * len(times) > SPARSE * len(steps):
@@ -232,7 +232,7 @@ def _overlap(starts: np.ndarray, ends: np.ndarray) -> bool:
     """Whether series share a clock: most run at the same time, or one spans all the others."""
     common = np.quantile(ends, 0.25, method="lower") - np.quantile(starts, 0.75, method="higher")
     spans = ends - starts
-    return bool(common >= np.median(spans) / 4 or spans.max() >= 0.9 * (ends.max() - starts.min()))
+    return bool(common > np.median(spans) / 2 or spans.max() >= 0.9 * (ends.max() - starts.min()))
 
 
 def _own_lengths(

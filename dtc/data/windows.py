@@ -110,9 +110,16 @@ class _Axis:
         if size.unit == "steps":
             self.places, self.step, self.length = self._step_numbers(gap), 1.0, size.amount
         elif self.unit_ns is None or (not self.dated and "months" in (size.unit, hop.unit)):
+            # The number of steps that was meant, if the times count seconds.
+            steps = (
+                round(size.amount / 1e9 / gap)
+                if samples.times is not None and size.unit == "ns"
+                else 100
+            )
             raise InputError(
-                "found no dates or times with a unit to cut by: give the window in steps, as in "
-                f"{option('window', 100)}, or name the times, as in {option('time_column', 1)}"
+                "the times have no unit, or there are none: give the window in steps, as in "
+                f"{option('window', steps)}, or name a column of dates, as in "
+                f"{option('time_column', 1)}"
             )
         elif self.monthly and size.unit == hop.unit == "months":
             self.places = times.astype("M8[M]").astype(np.int64)

@@ -12,7 +12,6 @@ import pytest
 
 from dtc.cli.main import build_parser
 from dtc.cli.options import take_layout
-from dtc.data.tables.layout import Layout
 from dtc.data.tables.read import read_table
 from dtc.errors import InputError, spelling
 

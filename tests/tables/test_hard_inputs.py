@@ -72,6 +72,30 @@ def test_days_and_their_hours_are_one_run_of_steps(tmp_path):
     check(read(tmp_path, csv(wide(names=names))))
 
 
+@pytest.mark.parametrize("form", ["%b_%Y", "sales_%Y_%m", "X%Y.%m.%d", "%m/%Y", "%B %Y"])
+def test_dates_within_names_are_times_and_no_channels(tmp_path, form):
+    months = pd.date_range("2020", periods=36, freq="MS")
+    dataset = read(tmp_path, csv(wide(X[:, :36], months.strftime(form)).sort_index(axis=1)))
+    check(dataset, X[:, :36])
+    np.testing.assert_array_equal(dataset.times, months)
+
+
+def test_three_years_are_a_header_and_a_footnote_is_no_row(tmp_path):
+    check(
+        read(tmp_path, csv(wide(COUNTS[:8, :3], [2000, 2010, 2020], land=CODES))),
+        COUNTS[:8, :3],
+        CODES,
+    )
+    text = csv(pd.DataFrame(X[:8].T, DAYS, CODES), index=True) + "\nSource: the census\n"
+    check(read(tmp_path, text), X[:8], CODES)
+
+
+def test_hours_that_run_from_1_to_24_stay_in_their_day(tmp_path):
+    frame = pd.DataFrame({"Date": DAYS[:3].repeat(24), "Hour": [*range(1, 25)] * 3})
+    dataset = read(tmp_path, csv(frame.assign(load=X[:3, :24].ravel())), window="1d")
+    check(dataset, X[:3, :24], list(DAYS[:3].astype(str)))
+
+
 def test_sensors_of_one_recording_come_with_a_hint(tmp_path):
     frame = pd.DataFrame(X[:8].T, DAYS, CODES).assign(anomaly=np.arange(STEPS) // 30)
     dataset = read(tmp_path, csv(frame, index=True))

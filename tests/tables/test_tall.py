@@ -23,6 +23,7 @@ TIMES = {
     "steps": np.arange(STEPS),
     "seconds": np.arange(STEPS) / 4,
     "epoch": 1_600_000_000 + 60 * np.arange(STEPS),
+    "spreadsheet": 43_850 + np.arange(STEPS) / 24,
     "ISO": DAYS.strftime("%Y-%m-%dT%H:%M:%S+01:00"),
     "day first": DAYS.strftime("%d/%m/%Y"),
     "month first": DAYS.strftime("%m/%d/%Y %H:%M"),

@@ -59,6 +59,7 @@ def read_delimited(path: Path, layout: Layout, separator: str | None = None) -> 
         table.notes.append(f"skipped the units in row {units}")
     if 2 * sum(map(is_number, names)) > len(names):
         table.notes.append(f"row {start - 1} is a header")
+    _drop_footnotes(table, first)
     _drop_total(table, first)
     return table
 
@@ -165,6 +166,16 @@ def _without_blank_rows(chunk: pd.DataFrame, first: int) -> pd.DataFrame:
     cells = suspects.to_numpy(object)
     blank = suspects.index[(pd.isna(cells) | (cells == "")).all(axis=1)]
     return chunk.drop(index=blank) if len(blank) else chunk
+
+
+def _drop_footnotes(table: Table, first: int) -> None:
+    """Drop last rows that hold only a sentence, such as "Source: the census"."""
+    while len(table) > 1 and re.search(r"[^\W\d]: |(?:[^\W\d]+ ){3}", table.frame[first].iloc[-1]):
+        rest = table.frame.iloc[-1].drop(first)
+        if not (rest.isna() | (rest == "")).all():
+            return
+        table.notes.append(f"skipped the note in row {table.frame.index[-1]}")
+        table.frame = table.frame.iloc[:-1]
 
 
 def _drop_total(table: Table, first: int) -> None:

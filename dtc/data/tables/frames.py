@@ -1,6 +1,7 @@
 """What pandas users hold, as a `Table`. From there on, a frame is read like a file."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -39,7 +40,9 @@ def frame_table(data: pd.DataFrame | pd.Series, typed: bool = True) -> Table:
     titles = _titles(frame.columns)
     index, roles = frame.index, {}
     frame = frame.set_axis(range(len(titles)), axis=1).reset_index(drop=True)
-    if index.names != [None] or not isinstance(index, pd.RangeIndex):
+    if (frame.dtypes == "bool").all():
+        frame = frame.astype(np.uint8)
+    if index.names != [None] or not index.equals(pd.RangeIndex(len(index))):
         levels = [index.get_level_values(level) for level in range(index.nlevels)]
         timed = [
             isinstance(level, _TIMED) or names.hint(str(level.name)).role == "time"
@@ -66,8 +69,11 @@ def frame_table(data: pd.DataFrame | pd.Series, typed: bool = True) -> Table:
     return Table(frame, titles, roles=roles, typed=typed)
 
 
-def joined(tables: Mapping[str, Table]) -> Table:
-    """Several recordings as one long table, whose first column names them."""
+def joined(recordings: Mapping[Any, Table | None]) -> Table:
+    """Several recordings as one long table, whose first column names them. None is an empty one."""
+    tables = {name: table for name, table in recordings.items() if table is not None}
+    if not tables:
+        raise InputError("every series is empty")
     (leader, first), frames = next(iter(tables.items())), []
     keys = [name.lower() for name in first.names]
     for name, table in tables.items():
@@ -81,8 +87,8 @@ def joined(tables: Mapping[str, Table]) -> Table:
         frames.append(table.frame[order].set_axis(range(1, len(order) + 1), axis=1))
     check_size(sum(map(len, frames)), frames[0].shape[1])
     frame = pd.concat(frames)
-    codes = np.repeat(np.arange(len(frames)), list(map(len, frames)))
-    frame.insert(0, 0, pd.Categorical.from_codes(codes, list(tables)))
+    codes = np.repeat(np.arange(len(recordings)), [len(one or ()) for one in recordings.values()])
+    frame.insert(0, 0, pd.Categorical.from_codes(codes, list(recordings)))
     roles = {0: "id"} | {column + 1: role for column, role in first.roles.items()}
     marks = [table.decimal for table in tables.values()]
     decimal = max(".,", key=marks.count)

@@ -79,6 +79,9 @@ def gather_samples(table: Table, uses: Uses, said: Layout) -> Samples:
 def _series(table: Table, columns: list[int]) -> tuple[np.ndarray, np.ndarray]:
     if not columns:
         return np.zeros(len(table), int), np.array(["1"])
+    if table.joined:  # recordings without rows keep their places
+        files = table.frame[0].cat
+        return files.codes.to_numpy(int), np.array(files.categories.tolist())
     series, firsts = table.groups(columns)
     ids = id_names(table, columns, firsts)
     if ids.dtype.kind == "U" and (ids == "").any():

@@ -115,7 +115,9 @@ def _numbers_are_names(number: int, row: list[str], below: list[list[str]]) -> b
     fractions = np.mean([np.mean(other % 1 != 0) for other in others if len(other)] or [0]) > 0.5
     counts = integers and even and abs(steps[0]) == 1
     if len(values) < MIN_LENGTH:
-        return bool(counts and values[0] == 0 and len(values) > 2 and fractions)
+        years = integers and even and values[0] >= 1800 and values[-1] <= 2200 and steps[0] > 0
+        corner_word = years and not is_number(row[0])
+        return bool(len(values) > 2 and (corner_word or ((counts or years) and fractions)))
     # Where other series rise or fall throughout as well, the first may be one of them.
     unusual = not any(_is_ordered(other[1:]) for other in others)
     if integers and even and (fractions or (unusual and (counts or values[0] in (0, steps[0])))):

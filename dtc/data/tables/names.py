@@ -48,6 +48,12 @@ DATE = re.compile(
     r"|\d{4}\.\d\d\.\d\d.*|\d{4}[- ]?[QWM]\d\d?|\d\d?/\d{4}|\d\d? ?[ap]m",
     re.IGNORECASE,
 )
+# Such as "sales_2020_01", "Q3 2020" or "Jan_2020".
+DATE_WITHIN = re.compile(
+    rf"(?<!\d)((19|20)\d\d(([-_./]|[-_ ]?[qwm])\d\d?){{1,2}}|(19|20)\d\d[-_ ]{_MONTH}"
+    rf"|(?<![a-z])(q[1-4]|{_MONTH}|\d\d?[-_./]\d\d?)[-_./ ]?(19|20)\d\d)(?!\d)",
+    re.IGNORECASE,
+)
 _COUNTERS = re.compile(rf"\d+(e_?\d+)?|(?<![a-z])({_MONTH}|{WEEKDAY})(?![a-z])")
 
 

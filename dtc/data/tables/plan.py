@@ -38,10 +38,18 @@ def _with_clock(columns: Columns, titles: list[str]) -> str:
     like_steps = len(columns.plain) >= MIN_LENGTH and not any(map(names.names_a_series, titles))
     counted = like_steps and stems <= {"", "t"}  # 0, 1, 2... or t0, t1, t2...
     rows_each = max(map(table.rows_per, ids), default=0)
+    dated = table.kinds[columns.clock[0]] == "date"
+    day = dated and len(columns.plain) in (
+        24,
+        48,
+        96,
+    )  # a day's hours, or its half or quarter hours
+    if ids and columns.clock[0] in table.roles and not day:
+        return "long"  # an index of (id, time)
     if ids and (counted or (like_steps and rows_each < MIN_LENGTH)):
         return "wide"
     if table.rows_per(*columns.clock) > 1.5 and series_keys(columns):
-        return _ask("wide", "long") if counted else "long"
+        return _ask("wide", "long") if counted or (day and like_steps) else "long"
     if rows_each >= SHORTEST and (rows_each < len(table) or columns.named("id", certain=True)):
         return "long"  # each series has times of its own
 
@@ -51,13 +59,10 @@ def _with_clock(columns: Columns, titles: list[str]) -> str:
         return _ask("wide", "columns")
     if any(j in columns.texts and table.rows_per(j) >= MIN_LENGTH for j in varied):
         return _ask("long", "columns")
-    dated = table.kinds[columns.clock[0]] == "date"
     if dated and titles == [str(hour) for hour in range(24)]:
         return "wide"
-    pivot = (counted and len(columns.plain) in (24, 48, 96)) or (
-        table.typed and titles[:1] in (["0"], ["1"])
-    )
-    if (dated and pivot) or (counted and stems == {"t"}):
+    numbered = table.typed and dated and titles[:1] in (["0"], ["1"])
+    if numbered or (counted and (day or stems == {"t"})):
         return _ask("wide", "columns")
     if like_steps and (dated or not columns.is_even(columns.clock[0])):
         down, along = _smoothness(table, columns.plain)
@@ -142,6 +147,7 @@ def front_clock(columns: Columns) -> int | None:
         return None
     column, name = first[0], table.name(first[0])
     numbered = names.stem(name) is not None and not names.is_placeholder(name)
+    numbered |= table.typed and not name and table.frame[column].dtype.kind in "iu"  # its rows
     if table.kinds[column] != "number" or numbered or (not name and columns.rises(others[0])):
         return None
     if columns.is_even(column) or (column in columns.hints and columns.rises(column)):

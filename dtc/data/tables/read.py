@@ -63,7 +63,11 @@ def read_all(
             samples = found if isinstance(found, Samples) else grid.samples_of(found)
             dataset = cut(samples, str(layout.window), str(layout.hop or layout.window))
         elif isinstance(found, Samples):
-            labels = None if found.labels is None else found.labels[found.bounds()[:-1]]
+            labels = (
+                None
+                if found.labels is None
+                else found.labels.take(found.bounds()[:-1], mode="clip")
+            )
             dataset = replace(grid.from_samples(found, layout.stretch), labels=labels)
         else:
             dataset = replace(found, times=None) if layout.stretch else found
@@ -97,10 +101,10 @@ def _gather(
     channels: tuple[str, ...],
     fitting: bool,
     n_channels: int | None,
-) -> tuple[Samples | Dataset, dict[str, Any]]:
+) -> tuple[Samples | Dataset, str]:
     """The source's series or samples, and what is to be said about how they were read."""
     if isinstance(source, Dataset):
-        return source, {}
+        return source, ""
     paths = paths_in(source)
     table = (
         open_paths(paths, layout, recording, fitting)
@@ -108,7 +112,7 @@ def _gather(
         else open_data(source, layout, recording, n_channels)
     )
     if not isinstance(table, Table):
-        return table, {}
+        return table, ""
     if (
         len(paths) == 1
         and _ARCHIVE_NAME.fullmatch(paths[0].name)
@@ -133,7 +137,7 @@ def _gather(
         uses = column_uses(columns)
         found = _transposed(gather_samples(table, uses, layout), table, uses.values, layout)
         remarks = ["a column per series"]
-        if not recording and len(uses.values) <= MOST_SENSORS:
+        if not recording and 1 < len(uses.values) <= MOST_SENSORS:
             window = option("window", "1d" if uses.time else 100)
             remarks[0] += f" (if they are one recording, pass {window}, or see dtc states)"
     else:
@@ -147,10 +151,7 @@ def _gather(
     remarks += uses.remarks(
         table, name_values=shape == "long" and (recording or len(uses.values) > 1)
     )
-    return found, {
-        "description": "; ".join(remarks),
-        "left_out": dict.fromkeys(table.empty, "no values"),
-    }
+    return found, "; ".join(remarks)
 
 
 def _transposed(samples: Samples, table: Table, columns: list[int], layout: Layout) -> Dataset:
@@ -193,11 +194,8 @@ def _name(source: Any) -> str:
     return f"{paths[0]}{f' and {len(paths) - 1} more' * (len(paths) > 1)}" if paths else ""
 
 
-def _titled(dataset: Dataset, name: str, about: dict[str, Any]) -> Dataset:
-    left_out = about.get("left_out", {}) | dataset.left_out
-    title = dataset.title or Path(name).name
-    titled = replace(dataset, title=title, source=name, left_out=left_out)
-    return titled.noting(about.get("description", ""))
+def _titled(dataset: Dataset, name: str, about: str) -> Dataset:
+    return replace(dataset, title=dataset.title or Path(name).name, source=name).noting(about)
 
 
 def _described(dataset: Dataset) -> Dataset:

@@ -96,14 +96,11 @@ def open_data(data: Any, layout: Layout, recording: bool, channels: int | None) 
 
 
 def _join_frames(ids: list[Any], data: Sequence[pd.DataFrame | pd.Series]) -> Table:
-    named = len({one.name for one in data if one.ndim == 1}) == 1
+    named = len({one.name for one in data if one.ndim == 1 and len(one)}) == 1
     parts = [one if named or one.ndim == 2 else one.rename(None) for one in data]
-    tables = {name: frame_table(one) for name, one in zip(ids, parts, strict=True) if len(one)}
-    if not tables:
-        raise InputError("every series is empty")
-    table = joined(tables)
-    table.empty += [str(name) for name in ids if name not in tables]
-    return table
+    return joined(
+        {k: frame_table(one) if len(one) else None for k, one in zip(ids, parts, strict=True)}
+    )
 
 
 def _array_table(array: np.ndarray) -> Table:
@@ -139,7 +136,7 @@ def _open_several(
     root = os.path.commonpath([file.parent for file in files])
     short = [file.relative_to(root) for file in files]
     stems = [path.with_suffix("") for path in short]
-    tables, empty = {}, []
+    tables: dict[str, Table | None] = {}
     for file, shown, name in zip(
         files, short, stems if len(set(stems)) == len(stems) else short, strict=True
     ):
@@ -147,18 +144,14 @@ def _open_several(
             try:
                 table = _open_file(file, layout, recording=True, fitting=False)
             except NoRows:
-                empty.append(name.as_posix())
+                tables[name.as_posix()] = None
                 continue
             if not isinstance(table, Table) or len(table.kinds) > max(len(table), 50):
                 raise InputError(
                     "each of several files must hold one series, with a row per sample"
                 )
         tables[name.as_posix()] = table
-    if not tables:
-        raise InputError("every file is empty")
-    table = joined(tables)
-    table.empty += empty
-    return table
+    return joined(tables)
 
 
 def _open_file(path: Path, layout: Layout, recording: bool, fitting: bool) -> Table | Dataset:

@@ -45,7 +45,6 @@ class Table:
     roles: dict[int, str] = field(default_factory=dict)  # those that the source itself declares
     typed: bool = False  # made in Python, where a bare matrix always has a series in each row
     joined: bool = False  # several recordings, one below the other; the first column names them
-    empty: list[str] = field(default_factory=list)  # the recordings that had no rows to join
     _stamps: dict[int, np.ndarray | None] = field(default_factory=dict, repr=False)
     _distinct: dict[int, tuple[np.ndarray, pd.Index]] = field(default_factory=dict, repr=False)
 

@@ -20,7 +20,7 @@ NUMBER = re.compile(
     rf"[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf(inity)?)|{GROUPED.pattern}|{GROUPED_WITH_COMMA.pattern}",
     re.IGNORECASE,
 )
-MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL", "None")
+MISSING = ("", "?", "..", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL", "None")
 MAX_SMALL_BYTES = 50_000_000
 _MISSING_IN_ANY_CASE = frozenset(marker.lower() for marker in MISSING)
 

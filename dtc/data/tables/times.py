@@ -39,6 +39,8 @@ def read_times(table: Table, columns: list[int], said: Layout) -> Times:
         return _column(table, columns[0], said)
     whole = [_column(table, j, said) for j in columns if j not in parts.values()]
     numbers = {part: _numbers(table, j) for part, j in parts.items()}
+    if "hour" in numbers and numbers["hour"].min() >= 1 and numbers["hour"].max() == 24:
+        numbers["hour"] = numbers["hour"] - 1  # each hour is named by its end
     dates = [one.values for one in whole if one.values.dtype.kind == "M"]
     clocks = [one.values for one in whole if one.values.dtype.kind == "m"]
     if dates:
@@ -72,11 +74,25 @@ def read_times(table: Table, columns: list[int], said: Layout) -> Times:
 
 
 def header_times(table: Table, titles: list[str], said: Layout) -> np.ndarray | None:
-    """The times that a run of column names stands for, if it does. They may be out of order."""
-    if not all(titles) or len(titles) < 2 or len(set(titles)) < len(titles):
+    """The times of a run of named columns, perhaps out of order. Other names count as even steps."""
+    if not all(titles) or len(titles) < 2:
         return None
+    times = _named_times(table, titles, said)
+    readable = times is not None and len(np.unique(times)) == len(times)
+    return times if readable else np.arange(len(titles), dtype=float)
+
+
+def _named_times(table: Table, titles: list[str], said: Layout) -> np.ndarray | None:
+    dated = all(map(names.DATE.fullmatch, titles))
+    inner = (
+        []
+        if dated or not names.DATE_WITHIN.search(titles[0])
+        else list(map(names.DATE_WITHIN.search, titles))
+    )
+    if inner and all(inner):
+        dated, titles = True, [match[0].replace("_", "-") for match in inner if match]
     text = np.array(titles, object)
-    if all(map(names.DATE.fullmatch, titles)) or (said.date_format and said.leaves_open("time")):
+    if dated or (said.date_format and said.leaves_open("time")):
         try:
             times = parse_times(text, said, table.notes)
         except _Unreadable:
@@ -91,9 +107,11 @@ def header_times(table: Table, titles: list[str], said: Layout) -> np.ndarray | 
         counters = np.array([match.groups() for match in found if match], float)
         counters = counters[:, np.ptp(counters, axis=0) > 0]
         times = counters[:, 0] if counters.shape[1] == 1 else _ranks(counters)
-    if (np.sum(np.diff(times) < 0) == 1 and times[-1] < times[0]) or len(set(times)) < len(times):
+    if np.sum(np.diff(times) < 0) == 1 and times[-1] < times[0]:
         return None  # such as hours that pass midnight
-    return times.astype(int) * HOUR if names.stem(titles[0]) in ("h", "hr", "hour") else times
+    if names.stem(titles[0]) not in ("h", "hr", "hour"):
+        return times
+    return (times.astype(int) - (times.min() == 1 and times.max() == 24)) * HOUR
 
 
 def past_midnight(times: np.ndarray, series: np.ndarray | None = None) -> np.ndarray:
@@ -206,6 +224,7 @@ def _dates(days: pd.Index, said: Layout, notes: list[str]) -> np.ndarray:
         text = days.str.lower().str.replace(
             rf"^{names.WEEKDAY}\b|(?<=[a-z]{{3}})[a-z]+", "", regex=True
         )
+        text = text.str.replace(r"^(q[1-4])\W?(\d{4})$", r"\2\1", regex=True)
         text = text.str.replace(r"[- ]?q([1-4])$", lambda q: f" {3 * int(q[1]) - 2}", regex=True)
         text = text.str.replace(r"[- ]?w(\d\d?)$", r" \1 w1", regex=True)
         text = text.str.replace(r"[-/., ]+|(?<=\d)m(?=\d)", " ", regex=True).str.strip()

@@ -42,8 +42,10 @@ def id_names(
 ) -> np.ndarray:
     """Ids as typed. Those of several columns are joined: "Ontario / Canada"."""
     first = table.frame[columns[0]].iloc[rows]
-    if (table.typed or table.joined) and len(columns) == 1 and np.asarray(first).dtype.kind in "iu":
-        return np.asarray(first)  # whole numbers from Python stay numbers, to match their frame's
+    if table.typed and len(columns) == 1 and first.dtype.kind in "iu":
+        return first.to_numpy(
+            np.int64
+        )  # whole numbers from Python stay numbers, to match their frame's
     parts = [cells[codes[rows]] for codes, cells in map(table.coded, columns)]
     if len(parts) > 1:
         parts = [

@@ -45,7 +45,11 @@ def gather_rows(columns: Columns) -> tuple[Dataset, Uses]:
         _refuse_trailing_labels(values)
     dataset = Dataset(
         values.reshape(len(table), len(runs), -1),
-        id_names(table, ids) if ids else numbered(len(table)),
+        id_names(table, ids)
+        if ids
+        else np.arange(len(table))
+        if table.typed
+        else numbered(len(table)),
         label_names(table, label[0]) if label else None,
         channels=tuple(runs) if len(runs) > 1 else (),
         times=times,
@@ -108,17 +112,14 @@ def _ids(columns: Columns, serials: list[int]) -> list[int]:
 
 def _channels(table: Table, steps: list[int]) -> dict[str, list[int]]:
     """acc1_0, acc1_1... and acc2_0, acc2_1... are two channels; anything else is one."""
-    pieces = [re.split(r"(\d+)", table.name(column)) for column in steps]
-    fewest = min(map(len, pieces))
-    if (
-        fewest < 3
-        or names.DATE.fullmatch(table.name(steps[0]))
-        or len({tuple(piece[:-2] + piece[-1:]) for piece in pieces}) == 1
-    ):
+    titles = [table.name(column) for column in steps]
+    dated = all(map(names.DATE_WITHIN.search, titles))
+    pieces = [_around_date(title) if dated else re.split(r"(\d+)", title) for title in titles]
+    if (fewest := min(map(len, pieces))) < 3 or names.DATE.fullmatch(titles[0]):
         return {"": steps}
     # The number that takes the most values counts the steps, and the rest names the channel.
     at = max(range(-2, -fewest, -2), key=lambda at: len({piece[at] for piece in pieces}))
-    runs, counts = defaultdict(list), Counter(int(piece[at]) for piece in pieces)
+    runs, counts = defaultdict(list), Counter(piece[at].lstrip("0") for piece in pieces)
     for column, piece in zip(steps, pieces, strict=True):
         before, after = "".join(piece[:at]), "".join(piece[at + 1 :])
         name = after if before.lower().strip("_ ") in ("t", "step") and after else before + after
@@ -128,6 +129,11 @@ def _channels(table: Table, steps: list[int]) -> dict[str, list[int]]:
     if not parallel or (days and len(set(map(names.stem, runs))) == 1):  # day2_h0 follows day1_h23
         return {"": steps}
     return {name: runs[name] for name in sorted(runs, key=names.in_order)}
+
+
+def _around_date(title: str) -> list[str]:
+    found = names.DATE_WITHIN.search(title)
+    return list(title.partition(found[0])) if found else [title]
 
 
 def _edge_role(table: Table, columns: list[int]) -> str | None:
