@@ -130,6 +130,7 @@ def test_what_pandas_users_hold():
         as_long(frame).set_index(["id", "date"]),
         frame.stack().rename_axis([None, None]),
         series,
+        dict(iter(as_long(frame).groupby("id", sort=False))),
         list(series.values()),
         {name: one.to_frame("level") for name, one in series.items()},
         dict(zip(NAMES, X, strict=True)),
@@ -192,6 +193,9 @@ def test_an_empty_series_keeps_its_place_and_stops_nothing(tmp_path):
         assert np.isnan(model.transform(frame)).any(axis=1).nonzero()[0].tolist() == [3]
     assert model.labels_[3] == -1
     assert agree(np.delete(model.labels_, 3), np.delete(TRUTH, 3))
+    with pytest.warns(UserWarning, match="'site 3'"):
+        listed = model.predict([frame[name].dropna() for name in NAMES])
+    np.testing.assert_array_equal(listed, model.labels_)
     model.save(tmp_path / "model")
     assert DTC.load(tmp_path / "model").left_out_ == {"site 3": "no values"}
 
@@ -242,7 +246,7 @@ def test_windows_in_steps_and_with_a_hop():
     found = dtc.windows(np.arange(100.0), 20, hop=10)
     expected = np.lib.stride_tricks.sliding_window_view(np.arange(100.0), 20)[::10]
     np.testing.assert_array_equal(found.values[:, 0], expected)
-    assert list(found.ids[:2]) == ["1", "11"]
+    assert list(found.ids[:2]) == ["0", "10"]
     two = dtc.windows(as_long(pd.DataFrame(sines()[:2].T, DAYS, ["a", "b"])), "1w")
     assert (two.ids[0], two.ids[-1]) == ("a / 2019-12-30", "b / 2020-04-06")
 

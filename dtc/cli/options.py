@@ -43,6 +43,11 @@ def add_layout(command: argparse.ArgumentParser) -> None:
     add("--time-column", metavar="COL", help="the times; two, as in date,hour, make one clock")
     add("--channel-column", metavar="COL", help="in a long table, names each value's channel")
     add("--value-columns", metavar="COLS", help="the columns to cluster, such as x,y,z or 3-98")
+    add(
+        "--stretch",
+        action="store_true",
+        help="use times only to order the samples; series are then stretched to one length",
+    )
     add("--sheet", metavar="NAME", help="of a workbook")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     add("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
@@ -55,18 +60,13 @@ def add_layout(command: argparse.ArgumentParser) -> None:
 
 
 def add_times(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument_group("times").add_argument
+    add = command.add_argument_group("windows").add_argument
     add(
         "--window",
         metavar="SIZE",
         help="cut one long recording into series: 90s, 6h, 1d, 1w, 1mo, 1y or a number of steps",
     )
     add("--hop", metavar="SIZE", help="from one window's start to the next (default: its size)")
-    add(
-        "--stretch",
-        action="store_true",
-        help="use times only to order the samples, and stretch all series to one length",
-    )
 
 
 def take_layout(options: dict[str, Any]) -> Layout:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 TRUTH = ("labels", "step_labels", "events")  # for scoring alone: no fit may be given these
-_ARRAYS = ("values", "ids", "times", "starts")
+_ARRAYS = ("values", "ids", "times", "starts", "row_steps")
 _BY_SERIES = ("values", "ids", "starts", *TRUTH)
 
 
@@ -34,6 +34,7 @@ class Dataset:
     window: tuple[str, str] | None = None  # the size and hop that cut these from a recording
     left_out: dict[str, str] = field(default_factory=dict)  # the reason, by id
     step_labels: np.ndarray | None = None  # (n, length) text: a recording's own labels
+    row_steps: np.ndarray | None = None  # a recording's step for each row that it was given as
     source: str = ""  # the file, as errors name it
     stretch: bool = False  # the user asked for series to be matched by stretching alone
 

@@ -26,6 +26,7 @@ class Samples:
     channels: tuple[str, ...] = ()
     labels: np.ndarray | None = None  # (m,) text
     unit_seconds: float | None = None  # of times that are plain numbers
+    rows: np.ndarray | None = None  # the sample of each row of the table, if they were reordered
 
     def bounds(self) -> np.ndarray:
         """(n + 1,): series i has the rows from `bounds[i]` up to `bounds[i + 1]`."""
@@ -53,7 +54,28 @@ def samples_of(dataset: Dataset) -> Samples:
 
 
 def from_samples(samples: Samples, stretch: bool = False) -> Dataset:
-    """With `stretch`, times only order the samples."""
+    """Each series takes its first sample's label. With `stretch`, times only order the samples."""
+    firsts = samples.bounds()[:-1].clip(max=len(samples.series) - 1)
+    labels = None if samples.labels is None else samples.labels[firsts]
+    return replace(_placed(samples, firsts, stretch), labels=labels)
+
+
+def as_recording(samples: Samples, even: bool) -> Dataset:
+    """The samples of one series, each step with its own label."""
+    times, labels = samples.times, samples.labels
+    if even and times is not None:
+        dataset = from_samples(replace(samples, labels=None))
+        if labels is not None and dataset.times is not None:  # each step takes the nearest row's
+            steps, given = (elapsed(one, times[0]) for one in (dataset.times, times))
+            labels = labels[np.rint(np.interp(steps, given, np.arange(len(times)))).astype(int)]
+    else:
+        seconds = None if times is None else step_seconds(times, samples.unit_seconds)
+        dataset = _scattered(samples, np.arange(len(samples.series)))
+        dataset = replace(dataset, times=times, step_seconds=seconds, row_steps=samples.rows)
+    return replace(dataset, step_labels=None if labels is None else labels[None])
+
+
+def _placed(samples: Samples, firsts: np.ndarray, stretch: bool) -> Dataset:
     import pandas as pd
 
     if samples.times is None:
@@ -61,8 +83,7 @@ def from_samples(samples: Samples, stretch: bool = False) -> Dataset:
     steps, times = pd.factorize(samples.times, sort=True)
     if stretch:
         # Where the series share their times, a row that is absent is still a gap.
-        bounds = samples.bounds()
-        first, last = steps.take(bounds[:-1], mode="clip"), steps[bounds[1:] - 1]
+        first, last = steps[firsts], steps[samples.bounds()[1:] - 1]
         shared = 1.5 * len(times) <= len(steps) >= 0.5 * (last - first + 1).sum()
         return _scattered(samples, steps - first[samples.series] if shared else samples.counted())
     if len(samples.ids) * len(times) > SPARSE * len(steps):

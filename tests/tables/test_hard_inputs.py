@@ -80,6 +80,13 @@ def test_dates_within_names_are_times_and_no_channels(tmp_path, form):
     np.testing.assert_array_equal(dataset.times, months)
 
 
+def test_quarters_in_a_header(tmp_path):
+    names = [f"Q{quarter} {year}" for quarter in range(1, 5) for year in range(2010, 2020)]
+    dataset = read(tmp_path, csv(wide(X.reshape(-1, 10, 4).swapaxes(1, 2).reshape(X.shape), names)))
+    check(dataset)
+    np.testing.assert_array_equal(dataset.times, pd.date_range("2010", periods=STEPS, freq="QS"))
+
+
 def test_three_years_are_a_header_and_a_footnote_is_no_row(tmp_path):
     check(
         read(tmp_path, csv(wide(COUNTS[:8, :3], [2000, 2010, 2020], land=CODES))),
@@ -331,6 +338,7 @@ def test_one_recording_keeps_its_times_names_and_labels(tmp_path):
         assert list(even.step_labels[0]) == list(frame["anomaly"].astype(str))
         np.testing.assert_array_equal(own.values[0], np.delete(X[[1, 0]], 7, axis=1))
         np.testing.assert_array_equal(own.times, times.delete(7))
+    assert read_recording(frame[::-1], even=False).row_steps.tolist() == list(range(STEPS))[::-1]
     np.testing.assert_array_equal(read_recording(X[:3].T).values[0], X[:3])
     with pytest.raises(InputError, match=r"a\.csv: the model needs the channel 'c'"):
         read_recording(tmp_path / "a.csv", channels=("a", "c"))

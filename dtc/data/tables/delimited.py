@@ -26,14 +26,12 @@ def read_delimited(path: Path, layout: Layout, separator: str | None = None) -> 
     separator = separator or find_separator(head)
     check_size(1, _widest(head, separator))
     rows = split(head, separator)
-    if not rows:
-        raise NoRows("the file is empty")
-    if len(rows) == 1 and not any(map(is_number, *rows.values())):
-        raise NoRows("the file has a header and no rows of data")
+    if len(rows) <= 1 and not any(is_number(cell) for row in rows.values() for cell in row):
+        raise NoRows("the file has a header and no rows of data" if rows else "the file is empty")
     names, start = find_header(rows, layout.header)
     body = {number: cells for number, cells in rows.items() if number >= start}
     above = len(rows) - len(body) - bool(names)
-    units = min(body) if names and body and is_units(*_first_and_rest(body)) else None
+    units = min(body) if names and body and is_units(*body.values()) else None
     if units:
         del body[units]
     if not body:
@@ -70,11 +68,6 @@ def _repeating_words(rows: list[list[str]]) -> list[int]:
     ids = [j for j in words if not DATE.fullmatch(rows[-1][j])][:1]
     repeats = ids and len({tuple(row[ids[0] :][:1]) for row in rows}) < len(rows) / 4
     return words if repeats and len(rows[-1]) < 20 else []
-
-
-def _first_and_rest(rows: dict[int, list[str]]) -> tuple[list[str], list[list[str]]]:
-    first, *rest = rows.values()
-    return first, rest
 
 
 def parse(

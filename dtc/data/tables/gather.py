@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,8 +17,6 @@ from dtc.data.tables.table import Table
 from dtc.data.tables.times import HOUR, past_midnight, read_times
 from dtc.data.tables.uses import Uses, id_names, label_names
 from dtc.errors import InputError, option
-
-FEW_REPEATS = 0.1  # of the rows of a recording: these are averaged
 
 
 def gather_samples(table: Table, uses: Uses, said: Layout) -> Samples:
@@ -40,22 +40,30 @@ def gather_samples(table: Table, uses: Uses, said: Layout) -> Samples:
         times, unit = read_times(table, uses.time, said)
         if times.dtype.kind == "m" and len(uses.time) == 1:
             times = past_midnight(times, series * len(kinds) + channel)
-        if not uses.channels and (table.joined or not uses.ids):
-            times = _spread_coarse_stamps(table, series, times)
-    if not uses.channels and _is_sorted(series, times):
-        samples = Samples(series, ids, times, values, channels, labels, unit)
-        return _unless_misspelt(samples)
+        if (
+            not uses.ids
+            and not uses.channels
+            and len(pd.unique(times[:10_000])) < 0.9 * len(times[:10_000])
+        ):
+            table.notes.append("the times repeat, so the rows count as even steps")
+            times, unit = None, None
+    samples = Samples(series, ids, times, values, channels, labels, unit)
+    if uses.channels or not _is_sorted(series, times):
+        samples = _merged(table, uses, samples, channel, len(kinds))
+    return _unless_misspelt(samples)
 
+
+def _merged(table: Table, uses: Uses, rows: Samples, channel: np.ndarray, count: int) -> Samples:
+    """Rows in any order, each with one of `count` channels, as sorted samples with all of them."""
+    series, times, values = rows.series, rows.times, rows.values
     if times is None:
-        steps = pd.Series(series).groupby(series * len(kinds) + channel).cumcount().to_numpy()
+        steps = pd.Series(series).groupby(series * count + channel).cumcount().to_numpy()
     else:
         steps = pd.factorize(times, sort=True)[0]
-    _, rows, moment = np.unique(
-        series * (steps.max() + 1) + steps, return_index=True, return_inverse=True
-    )
-    cells = moment * len(kinds) + channel
-    check_cells(len(rows) * len(kinds) * values.shape[1])
-    merged = np.full((len(rows) * len(kinds), values.shape[1]), np.nan)
+    _, firsts, moment = np.unique(series * (steps.max() + 1) + steps, True, True)
+    cells = moment * count + channel
+    check_cells(len(firsts) * count * values.shape[1])
+    merged = np.full((len(firsts) * count, values.shape[1]), np.nan)
     merged[cells] = values
     if times is not None and (again := np.flatnonzero(np.bincount(cells)[cells] > 1)).size:
         means = pd.DataFrame(values[again]).groupby(cells[again]).mean()
@@ -63,17 +71,9 @@ def gather_samples(table: Table, uses: Uses, said: Layout) -> Samples:
         differ = again[~np.isclose(merged[cells[again]], values[again], equal_nan=True).all(axis=1)]
         _allow_repeats(table, uses, times, cells, differ)
         table.notes.append(f"averaged {len(again):,} rows whose times repeat")
-    return _unless_misspelt(
-        Samples(
-            series[rows],
-            ids,
-            None if times is None else times[rows],
-            merged.reshape(len(rows), -1),
-            channels,
-            None if labels is None else labels[rows],
-            unit,
-        )
-    )
+    by_row = {"series": series, "times": times, "labels": rows.labels}
+    kept: dict[str, Any] = {k: part[firsts] for k, part in by_row.items() if part is not None}
+    return replace(rows, values=merged.reshape(len(firsts), -1), rows=moment, **kept)
 
 
 def _series(table: Table, columns: list[int]) -> tuple[np.ndarray, np.ndarray]:
@@ -96,28 +96,11 @@ def _is_sorted(series: np.ndarray, times: np.ndarray | None) -> bool:
     return bool((later | (series[1:] > series[:-1])).all())
 
 
-def _spread_coarse_stamps(table: Table, series: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """Ten samples a second, stamped to the second, are spaced evenly within their second."""
-    within = series[1:] == series[:-1]
-    same = within & (times[1:] == times[:-1])
-    if not same.any() or same.mean() <= FEW_REPEATS or (within & (times[1:] < times[:-1])).any():
-        return times
-    gaps = np.diff(times)[within & ~same]
-    if not len(gaps):
-        return times
-    run = np.cumsum(np.append(0, ~same))
-    sizes = np.bincount(run)
-    table.notes.append("rows that share a time were spaced evenly after it")
-    return times + (np.arange(len(run)) - (np.cumsum(sizes) - sizes)[run]) / sizes[run] * gaps.min()
-
-
 def _allow_repeats(
     table: Table, uses: Uses, times: np.ndarray, cells: np.ndarray, rows: np.ndarray
 ) -> None:
     """`rows` share an id and a time, but not their values. Clocks that go back cause a few."""
-    if not len(rows) or (
-        (table.joined or not uses.ids) and len(rows) <= 2 * FEW_REPEATS * len(table)
-    ):
+    if not len(rows) or table.joined or not uses.ids:
         return
     if times.dtype.kind == "M":
         days = times[rows].astype("M8[D]")
@@ -127,7 +110,7 @@ def _allow_repeats(
             return
     first, second = np.flatnonzero(cells == cells[rows[0]])[:2]
     raise InputError(
-        f"{table.row(first)} and {table.row(second)} have the same {'id and ' * bool(uses.ids)}"
+        f"{table.row(first)} and {table.row(second)} have the same id and "
         f"time: remove one, name the columns that tell them apart, as in "
         f"{option('id_column', '1,2')}, or pass {option('time_column', 'none')} to keep the order "
         "of the rows"
@@ -135,15 +118,12 @@ def _allow_repeats(
 
 
 def _unless_misspelt(samples: Samples) -> Samples:
-    """ "North" and "north." that never share a time are one series, typed in two ways."""
+    """Ids such as "North" and "north." that never share a time are one series."""
     sizes, bounds = np.diff(samples.bounds()), samples.bounds()
     seen: dict[str, int] = {}
     for index in np.flatnonzero(sizes >= SHORTEST) if sizes.min() < sizes.max() else ():
-        key = re.sub(
-            r"^\W+(?=\D)|\W+$",
-            "",
-            unicodedata.normalize("NFKC", str(samples.ids[index])).casefold(),
-        )
+        typed = unicodedata.normalize("NFKC", str(samples.ids[index])).casefold()
+        key = re.sub(r"\W+$", "", typed)
         other = seen.setdefault(key, index)
         if other != index and samples.times is not None:
             ours, theirs = (samples.times[bounds[j] : bounds[j + 1]] for j in (index, other))

@@ -41,7 +41,7 @@ def find_header(rows: Rows, said: bool | None) -> tuple[list[str], int]:
     return [], next(n for n in cut if n == first or not _is_title(cut[n], len(numeric)))
 
 
-def is_units(row: list[str], below: list[list[str]]) -> bool:
+def is_units(row: list[str], *below: list[str]) -> bool:
     """Whether the row under a header has words, and no number, above the columns of numbers."""
     cells = _pick(row, _numeric_columns(_cut(dict(enumerate(below))))) if below else []
     return any(map(_is_word, cells)) and not any(map(is_number, row)) and not DATE.fullmatch(row[0])

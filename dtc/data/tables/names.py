@@ -95,6 +95,12 @@ def stem(name: str) -> str | None:
     return key.replace("_", "") if numbers else None
 
 
+def around_date(name: str) -> list[str]:
+    """What comes before the date within a name, the date, and what follows it."""
+    found = DATE_WITHIN.search(name)
+    return list(name.partition(found[0])) if found else [name]
+
+
 def in_order(name: str) -> list[str]:
     """A key that sorts "ch2" before "ch10"."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())]

@@ -17,11 +17,11 @@ from dtc.data.dataset import Dataset, listed, numbered
 from dtc.data.grid import Samples
 from dtc.data.series import extent
 from dtc.data.tables.columns import Columns
+from dtc.data.tables.frames import open_data
 from dtc.data.tables.gather import gather_samples
 from dtc.data.tables.layout import Layout
 from dtc.data.tables.plan import choose_layout
-from dtc.data.tables.sources import open_data, open_paths, paths_in
-from dtc.data.tables.table import Table
+from dtc.data.tables.sources import open_paths, paths_in
 from dtc.data.tables.tall import column_uses, sample_uses
 from dtc.data.tables.text import naming
 from dtc.data.tables.wide import gather_rows
@@ -63,12 +63,7 @@ def read_all(
             samples = found if isinstance(found, Samples) else grid.samples_of(found)
             dataset = cut(samples, str(layout.window), str(layout.hop or layout.window))
         elif isinstance(found, Samples):
-            labels = (
-                None
-                if found.labels is None
-                else found.labels.take(found.bounds()[:-1], mode="clip")
-            )
-            dataset = replace(grid.from_samples(found, layout.stretch), labels=labels)
+            dataset = grid.from_samples(found, layout.stretch)
         else:
             dataset = replace(found, times=None) if layout.stretch else found
     return _titled(replace(dataset, stretch=layout.stretch or dataset.stretch), name, about)
@@ -80,13 +75,16 @@ def read_recording(
     """One long recording, as a `Dataset` of one series whose channels are the columns of values.
 
     With `even`, it lies on an even grid, where absent rows are NaN. Otherwise it keeps its own
-    times, sorted and distinct. `channels` picks columns by name, and puts them in that order.
+    times, sorted and distinct, and `row_steps` says where the rows went if they were reordered.
+    `channels` picks columns by name, and puts them in that order.
     """
     with naming(name := _name(source)):
         found, about = _gather(source, layout, True, channels, False, len(channels) or None)
         if len(found.ids) != 1:
             raise InputError(f"expected one recording, but found the series {listed(found.ids)}")
-        dataset = found if isinstance(found, Dataset) else _recording(found, even, layout.stretch)
+        if layout.stretch and isinstance(found, Samples):
+            found = replace(found, times=None)
+        dataset = found if isinstance(found, Dataset) else grid.as_recording(found, even)
         refuse_infinities(dataset)
         if channels:
             model = Dataset(np.empty((0, len(channels), 0)), numbered(0), channels=channels)
@@ -104,86 +102,38 @@ def _gather(
 ) -> tuple[Samples | Dataset, str]:
     """The source's series or samples, and what is to be said about how they were read."""
     if isinstance(source, Dataset):
-        return source, ""
-    paths = paths_in(source)
-    table = (
-        open_paths(paths, layout, recording, fitting)
-        if paths
-        else open_data(source, layout, recording, n_channels)
-    )
-    if not isinstance(table, Table):
+        return replace(source, description=""), ""
+    if paths := paths_in(source):
+        table = open_paths(paths, layout, fitting)
+    else:
+        table = open_data(source, layout, recording, n_channels)
+    if isinstance(table, Dataset):
         return table, ""
-    if (
-        len(paths) == 1
-        and _ARCHIVE_NAME.fullmatch(paths[0].name)
-        and not table.names
-        and not recording
-    ):
+    if paths and _ARCHIVE_NAME.fullmatch(paths[0].name) and not (table.names or table.joined):
         layout = replace(layout, layout=layout.layout or "wide")
-        if (
-            layout.leaves_open("label")
-            and layout.id_column is layout.value_columns is None
-            and table.is_whole(0)
-        ):
-            table.roles[0] = "label"
+        if layout.label_column is layout.id_column is layout.value_columns is None:
+            table.roles |= {0: "label"} if table.is_whole(0) else {}
 
     columns = Columns(table, layout)
     shape = choose_layout(columns, recording)
-    found: Samples | Dataset
-    if shape == "wide":
-        found, uses = gather_rows(columns)
-        found, remarks = found if layout.stretch else grid.evened(found), []
-    elif shape == "columns":
-        uses = column_uses(columns)
-        found = _transposed(gather_samples(table, uses, layout), table, uses.values, layout)
-        remarks = ["a column per series"]
-        if not recording and 1 < len(uses.values) <= MOST_SENSORS:
-            window = option("window", "1d" if uses.time else 100)
-            remarks[0] += f" (if they are one recording, pass {window}, or see dtc states)"
-    else:
+    if shape == "long":
         uses = sample_uses(columns, recording, channels)
-        found = gather_samples(table, uses, layout)
-        remarks = (
-            ["a series per file" if paths else "a series per frame"]
-            if table.joined
-            else ["a row per sample"] * bool(uses.ids)
-        )
-    remarks += uses.remarks(
-        table, name_values=shape == "long" and (recording or len(uses.values) > 1)
-    )
-    return found, "; ".join(remarks)
-
-
-def _transposed(samples: Samples, table: Table, columns: list[int], layout: Layout) -> Dataset:
-    """Each channel of one recording as a series of its own."""
-    ids = (
-        np.array([table.name(j) or str(j + 1) for j in columns])
-        if table.names
-        else numbered(len(columns))
-    )
-    dataset = Dataset(np.ascontiguousarray(samples.values.T)[:, None], ids, times=samples.times)
-    return dataset if layout.stretch else grid.evened(dataset, samples.unit_seconds)
-
-
-def _recording(samples: Samples, even: bool, stretch: bool) -> Dataset:
-    times, labels = samples.times, samples.labels
-    if even and times is not None and not stretch:
-        dataset = grid.from_samples(samples)
-        if labels is not None and dataset.times is not None:  # each step takes the nearest row's
-            steps, given = (grid.elapsed(one, times[0]) for one in (dataset.times, times))
-            rows = np.interp(steps, given, np.arange(len(times)))
-            labels = labels[np.rint(rows).astype(int)]
+        how = "a row per sample" * bool(uses.ids)
+        how = f"a series per {'file' if paths else 'frame'}" if table.joined else how
+        samples = gather_samples(table, uses, layout)
+        return samples, uses.remarks(table, how, name_values=recording or len(uses.values) > 1)
+    if shape == "wide":
+        (dataset, uses), unit, how = gather_rows(columns), None, ""
     else:
-        values = np.array(samples.values.T[None], dtype=float, order="C")
-        seconds = None if times is None else grid.step_seconds(times, samples.unit_seconds)
-        dataset = Dataset(
-            values,
-            samples.ids,
-            channels=samples.channels,
-            times=None if stretch else times,
-            step_seconds=seconds,
-        )
-    return replace(dataset, step_labels=None if labels is None else labels[None])
+        uses, how = column_uses(columns), "a column per series"
+        samples = gather_samples(table, uses, layout)
+        titles = np.array([table.name(j) or str(j + 1) for j in uses.values])
+        ids = titles if table.names else numbered(len(titles))
+        dataset = Dataset(np.ascontiguousarray(samples.values.T)[:, None], ids, times=samples.times)
+        unit, window = samples.unit_seconds, option("window", "1d" if uses.time else 100)
+        if not recording and 1 < len(ids) <= MOST_SENSORS:
+            how += f" (if they are one recording, pass {window}, or see dtc states)"
+    return dataset if layout.stretch else grid.evened(dataset, unit), uses.remarks(table, how)
 
 
 def _name(source: Any) -> str:
@@ -207,10 +157,7 @@ def _described(dataset: Dataset) -> Dataset:
     size = [f"{count:,} {f'windows of {dataset.window[0]}' if dataset.window else 'series'}"]
     size += [f"{channels} channels"] * (channels > 1)
     size += [f"{shortest:,} to " * (shortest < longest) + f"{longest:,} step{'s' * (longest > 1)}"]
-    parts = [
-        " × ".join(size),
-        re.sub(r"^[\d,]+ (series|windows of \S+) × [^;]*(; |$)", "", dataset.description),
-    ]
+    parts = [" × ".join(size), dataset.description]
     if dataset.times is not None and dataset.times.dtype.kind == "M":
         parts[0] += f", {grid.spelled(dataset.times[0])} to {grid.spelled(dataset.times[-1])}"
     if (counts < lengths).any():
@@ -218,8 +165,6 @@ def _described(dataset: Dataset) -> Dataset:
         parts.append(f"{gaps:,} missing value{'s' * (gaps > 1)}")
     if dataset.labels is not None and (dataset.labels == "").any():
         parts.append(f"{np.sum(dataset.labels == ''):,} series without a label")
-    if dataset.left_out:
-        parts.append(dataset.left_out_remark())
-    description = "; ".join(dict.fromkeys("; ".join(filter(None, parts)).split("; ")))
+    description = "; ".join(filter(None, [*parts, dataset.left_out_remark()]))
     values = dataset.values[..., :longest]
     return replace(dataset, values=values, ids=dataset.ids.astype(str), description=description)

@@ -1,6 +1,7 @@
 """Times as people write them, as datetime64, timedelta64 (times of day) or plain numbers."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -38,80 +39,56 @@ def read_times(table: Table, columns: list[int], said: Layout) -> Times:
     if len(columns) == 1 and "hour" not in parts:
         return _column(table, columns[0], said)
     whole = [_column(table, j, said) for j in columns if j not in parts.values()]
-    numbers = {part: _numbers(table, j) for part, j in parts.items()}
-    if "hour" in numbers and numbers["hour"].min() >= 1 and numbers["hour"].max() == 24:
-        numbers["hour"] = numbers["hour"] - 1  # each hour is named by its end
-    dates = [one.values for one in whole if one.values.dtype.kind == "M"]
-    clocks = [one.values for one in whole if one.values.dtype.kind == "m"]
-    if dates:
-        times = dates[0]
-        if (times != times.astype("M8[D]")).any():
-            return Times(times)
-    elif "year" in numbers and 1678 <= numbers["year"].min() <= numbers["year"].max() <= 2261:
-        months = numbers.get("month", 3 * numbers.get("quarter", np.array(1)) - 2) - 1
-        times = (
-            ((numbers["year"] - 1970) * 12 + months).astype(int).astype("M8[M]").astype("M8[ns]")
+    kinds = {one.values.dtype.kind: one.values for one in reversed(whole)}  # the first of each
+    numbers = {part: _present(table, j, table.numbers([j])[:, 0]) for part, j in parts.items()}
+    if "M" in kinds and (kinds["M"] != kinds["M"].astype("M8[D]")).any():
+        return Times(kinds["M"])
+    if "f" in kinds and not {"M", "m"} & kinds.keys():
+        return whole[0]
+
+    days = numbers.get("day", 7 * numbers.get("week", np.zeros(len(table)))).astype(int)
+    if "M" in kinds:
+        times = kinds["M"]
+    elif {"year", "quarter", "month"} & numbers.keys():
+        year = numbers.get("year", np.array(0))
+        year = year if 1678 <= year.min() <= year.max() <= 2261 else year - year.min() + 2000
+        months = (
+            12 * (year - 1970)
+            + numbers.get("month", 3 * numbers.get("quarter", np.array(1)) - 2)
+            - 1
         )
-        unit = "day" if "day" in numbers else "week" if "month" not in numbers else None
-        if unit in numbers:
-            times = times + (numbers[unit] - 1).astype(int) * DAY * (7 if unit == "week" else 1)
-    elif {"year", "quarter", "month"} & numbers.keys() or (whole and not clocks):
-        keys = [one.values.astype(float) for one in whole] + [
-            numbers[k] for k in names.CALENDAR if k in numbers
-        ]
-        return whole[0] if whole and not numbers else Times(_ranks(np.column_stack(keys)))
+        by_week = "week" in numbers and "day" not in numbers
+        months = 12 * (year - 1970) if by_week else months
+        days = (days - (7 if by_week else 1)).clip(0)
+        times = months.astype(int).astype("M8[M]").astype("M8[ns]") + days * DAY
     else:
-        days = numbers.get("day", np.zeros(len(table))) + 7 * numbers.get("week", 0)
-        times = days.astype(int) * 24 * HOUR
-    if clocks:
-        return Times(times + clocks[0])
-    for part in ("hour", "minute", "second"):
-        if part in numbers:
-            times = times + np.rint(numbers[part] * (unit_seconds(part) or 0) * 1e9).astype(
-                "m8[ns]"
-            )
-    return Times(times)
+        times = days * 24 * HOUR
+    if "m" in kinds:
+        return Times(times + kinds["m"])
+    seconds = 60 * numbers.get("minute", 0) + numbers.get("second", 0)
+    hours = _hours(numbers.get("hour", np.zeros(1)))
+    return Times(times + hours + np.rint(seconds * 1e9).astype("m8[ns]"))
 
 
 def header_times(table: Table, titles: list[str], said: Layout) -> np.ndarray | None:
-    """The times of a run of named columns, perhaps out of order. Other names count as even steps."""
+    """The times that column names give, perhaps out of order. Other names count as even steps."""
     if not all(titles) or len(titles) < 2:
         return None
-    times = _named_times(table, titles, said)
+    text, times = np.array(titles, object), None
+    dated = all(map(names.DATE.fullmatch, titles))
+    if not dated and (dated := all(map(names.DATE_WITHIN.search, titles))):
+        text = np.array([names.around_date(title)[1].replace("_", "-") for title in titles], object)
+    if dated or said.date_format:
+        with suppress(_Unreadable):
+            times = parse_times(text, said, table.notes)
+            times = past_midnight(times) if times.dtype.kind == "m" else times
+    elif "lag" not in titles[0].lower() and (times := _counted(text)) is not None:
+        if np.sum(np.diff(times) < 0) == 1 and times[-1] < times[0]:
+            times = None  # such as hours that pass midnight
+        elif names.stem(titles[0]) in ("h", "hr", "hour"):
+            times = _hours(times)
     readable = times is not None and len(np.unique(times)) == len(times)
     return times if readable else np.arange(len(titles), dtype=float)
-
-
-def _named_times(table: Table, titles: list[str], said: Layout) -> np.ndarray | None:
-    dated = all(map(names.DATE.fullmatch, titles))
-    inner = (
-        []
-        if dated or not names.DATE_WITHIN.search(titles[0])
-        else list(map(names.DATE_WITHIN.search, titles))
-    )
-    if inner and all(inner):
-        dated, titles = True, [match[0].replace("_", "-") for match in inner if match]
-    text = np.array(titles, object)
-    if dated or (said.date_format and said.leaves_open("time")):
-        try:
-            times = parse_times(text, said, table.notes)
-        except _Unreadable:
-            return None
-        return past_midnight(times) if times.dtype.kind == "m" else times
-    times = pd.to_numeric([title.replace(",", ".") for title in titles], errors="coerce") * 1.0
-    if np.isnan(times).any():
-        run = re.compile(re.sub(r"\d+", r"(\\d+)", re.escape(titles[0])), re.IGNORECASE)
-        found = [run.fullmatch(title) for title in titles]
-        if not all(found) or not run.groups or re.search(r"lag|-\d", titles[0].lower()):
-            return None
-        counters = np.array([match.groups() for match in found if match], float)
-        counters = counters[:, np.ptp(counters, axis=0) > 0]
-        times = counters[:, 0] if counters.shape[1] == 1 else _ranks(counters)
-    if np.sum(np.diff(times) < 0) == 1 and times[-1] < times[0]:
-        return None  # such as hours that pass midnight
-    if names.stem(titles[0]) not in ("h", "hr", "hour"):
-        return times
-    return (times.astype(int) - (times.min() == 1 and times.max() == 24)) * HOUR
 
 
 def past_midnight(times: np.ndarray, series: np.ndarray | None = None) -> np.ndarray:
@@ -127,13 +104,9 @@ def past_midnight(times: np.ndarray, series: np.ndarray | None = None) -> np.nda
 def parse_times(text: np.ndarray, said: Layout, notes: list[str]) -> np.ndarray:
     """Distinct texts, in the order of the file. Windows keep local time; all else is in UTC."""
     local = said.window is not None and re.search(r":\d\d.*[-+]\d\d", text[0])
-    if said.date_format and not re.search("%[dmbBj]", said.date_format):
-        times = _strptime(text, said.date_format)
-        if np.isnat(times).any():
-            raise _Unreadable(np.isnat(times).argmax())
-        return times if re.search("%[Yy]", said.date_format) else times - times.astype("M8[D]")
     if not local and not np.isnat(times := _strptime(text, said.date_format or "ISO8601")).any():
-        return times
+        dated = not said.date_format or re.search("%[dmbBjYy]", said.date_format)
+        return times if dated else times - times.astype("M8[D]")
 
     spaced = pd.Series(text).str.replace(r"(?i)(?<![\d:])(\d\d?) ?([ap]m)$", r"\1:00\2", regex=True)
     stamps = spaced.str.extract(_STAMP)
@@ -159,7 +132,7 @@ def parse_times(text: np.ndarray, said: Layout, notes: list[str]) -> np.ndarray:
 def _column(table: Table, column: int, said: Layout) -> Times:
     cells, name = table.frame[column], table.name(column)
     if table.kinds[column] == "number" and not said.date_format:
-        return _from_numbers(_numbers(table, column), name)
+        return _from_numbers(_present(table, column, table.numbers([column])[:, 0]), name)
     if (kind := cells.dtype.kind) in "Mm":
         if isinstance(cells.dtype, pd.DatetimeTZDtype):
             cells = cells.dt.tz_localize(None) if said.window else cells.dt.tz_convert(None)
@@ -183,8 +156,11 @@ def _column(table: Table, column: int, said: Layout) -> Times:
         ) from None
 
 
-def _numbers(table: Table, column: int) -> np.ndarray:
-    return _present(table, column, table.numbers([column])[:, 0])
+def _hours(numbers: np.ndarray) -> np.ndarray:
+    """Hours from 1 to 24 are named by their ends."""
+    return np.rint((numbers - (numbers.min() >= 1 and numbers.max() == 24)) * 3.6e12).astype(
+        "m8[ns]"
+    )
 
 
 def _present(table: Table, column: int, times: np.ndarray) -> np.ndarray:
@@ -238,11 +214,8 @@ def _dates(days: pd.Index, said: Layout, notes: list[str]) -> np.ndarray:
         return dates
 
     # Day or month first? A file in order under one reading settles it, and then an even spacing.
-    scores = [(_is_sorted(one), _evenness(one), -np.ptp(one)) for one in (dates, other)]
-    if (
-        not any(in_order for in_order, _, _ in scores)
-        and (np.argsort(dates) != np.argsort(other)).any()
-    ):
+    scores = [_likelihood(one) for one in (dates, other)]
+    if not max(scores)[0] and (np.argsort(dates) != np.argsort(other)).any():
         day_first = re.sub(" ", re.findall(r"[-/ ]", days[0])[0], form)
         month_first = day_first.replace("%d", "%x").replace("%m", "%d").replace("%x", "%m")
         raise InputError(
@@ -254,15 +227,11 @@ def _dates(days: pd.Index, said: Layout, notes: list[str]) -> np.ndarray:
     return dates if by_day else other
 
 
-def _is_sorted(dates: np.ndarray) -> bool:
-    return len(set(np.sign(np.diff(dates).astype(np.int64)))) <= 1
-
-
-def _evenness(dates: np.ndarray) -> float:
-    """The share of an even grid that the dates fill."""
-    dates = np.unique(dates)
+def _likelihood(dates: np.ndarray) -> tuple[bool, float, np.timedelta64]:
+    """Whether they are in order, how much of an even grid they fill, and how close they lie."""
+    in_order, dates = len(set(np.sign(np.diff(dates).astype(np.int64)))) <= 1, np.unique(dates)
     slots = lattice(ruler(dates)[0]) if len(dates) > 1 else np.zeros(1)
-    return 0.0 if slots is None else len(slots) / (slots[-1] + 1)
+    return in_order, 0 if slots is None else len(slots) / (slots[-1] + 1), dates[0] - dates[-1]
 
 
 def _strptime(text: np.ndarray, form: str) -> np.ndarray:
@@ -277,14 +246,18 @@ def _strptime(text: np.ndarray, form: str) -> np.ndarray:
 
 
 def _counted(text: np.ndarray) -> np.ndarray | None:
-    """Names that differ only in their numbers, such as "t7" or "week 2, day 3"."""
-    if len({re.sub(r"\d+", "0", cell) for cell in text}) > 1:
+    """Numbers, or names that differ only in their numbers, such as "t7" or "week 2, day 3"."""
+    plain = pd.to_numeric([cell.replace(",", ".") for cell in text], errors="coerce") * 1.0
+    if not np.isnan(plain).any():
+        return plain
+    if len({re.sub(r"\d+", "0", cell.lower()) for cell in text}) > 1 or re.match(
+        r"\D*-\d", text[0]
+    ):
         return None
-    numbers = np.array([[float(n) for n in re.findall(r"\d+", cell)] for cell in text])
-    if not numbers.size or (numbers[:, 1:] > 999).any():  # a year that is not in front
-        return None
-    return numbers[:, 0] if numbers.shape[1] == 1 else _ranks(numbers)
-
-
-def _ranks(keys: np.ndarray) -> np.ndarray:
-    return np.unique(keys, axis=0, return_inverse=True)[1].ravel().astype(float)
+    numbers = np.array([re.findall(r"\d+", cell) for cell in text], float)
+    if not numbers.size or numbers[:, 0].max() < 999 < numbers[:, 1:].min(axis=0).max(initial=0):
+        return None  # a year that is not in front
+    varied = numbers[:, np.ptp(numbers, axis=0) > 0]
+    if varied.shape[1] == 1:
+        return varied[:, 0]
+    return np.unique(numbers, axis=0, return_inverse=True)[1].ravel().astype(float)

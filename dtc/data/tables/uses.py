@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from dtc.data.dataset import numbered
 from dtc.data.tables.table import Table
 from dtc.data.tables.text import is_missing, is_number
 from dtc.errors import InputError
@@ -20,7 +21,7 @@ class Uses:
     time: list[int] = field(default_factory=list)
     channels: list[int] = field(default_factory=list)
 
-    def remarks(self, table: Table, name_values: bool) -> list[str]:
+    def remarks(self, table: Table, how: str, name_values: bool = False) -> str:
         """For the line on how a table was read. Whatever was left out is named."""
         shown = {"ids": [] if table.joined else self.ids, "time": self.time}
         shown |= {"channels": self.channels, "labels": self.labels}
@@ -34,13 +35,15 @@ class Uses:
         ]
         if rest:
             remarks.append(f"left out {_listed(table, rest)}")
-        return remarks + list(dict.fromkeys(table.notes))
+        return "; ".join(filter(None, dict.fromkeys([how, *remarks, *table.notes])))
 
 
 def id_names(
     table: Table, columns: list[int], rows: np.ndarray | slice = slice(None)
 ) -> np.ndarray:
     """Ids as typed. Those of several columns are joined: "Ontario / Canada"."""
+    if not columns:
+        return np.arange(len(table)) if table.typed else numbered(len(table))
     first = table.frame[columns[0]].iloc[rows]
     if table.typed and len(columns) == 1 and first.dtype.kind in "iu":
         return first.to_numpy(

@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from dtc.data.dataset import Dataset, numbered
+from dtc.data.dataset import Dataset
 from dtc.data.series import SHORTEST
 from dtc.data.tables import names
 from dtc.data.tables.columns import Columns
@@ -45,11 +45,7 @@ def gather_rows(columns: Columns) -> tuple[Dataset, Uses]:
         _refuse_trailing_labels(values)
     dataset = Dataset(
         values.reshape(len(table), len(runs), -1),
-        id_names(table, ids)
-        if ids
-        else np.arange(len(table))
-        if table.typed
-        else numbered(len(table)),
+        id_names(table, ids),
         label_names(table, label[0]) if label else None,
         channels=tuple(runs) if len(runs) > 1 else (),
         times=times,
@@ -114,7 +110,7 @@ def _channels(table: Table, steps: list[int]) -> dict[str, list[int]]:
     """acc1_0, acc1_1... and acc2_0, acc2_1... are two channels; anything else is one."""
     titles = [table.name(column) for column in steps]
     dated = all(map(names.DATE_WITHIN.search, titles))
-    pieces = [_around_date(title) if dated else re.split(r"(\d+)", title) for title in titles]
+    pieces = [names.around_date(title) if dated else re.split(r"(\d+)", title) for title in titles]
     if (fewest := min(map(len, pieces))) < 3 or names.DATE.fullmatch(titles[0]):
         return {"": steps}
     # The number that takes the most values counts the steps, and the rest names the channel.
@@ -129,11 +125,6 @@ def _channels(table: Table, steps: list[int]) -> dict[str, list[int]]:
     if not parallel or (days and len(set(map(names.stem, runs))) == 1):  # day2_h0 follows day1_h23
         return {"": steps}
     return {name: runs[name] for name in sorted(runs, key=names.in_order)}
-
-
-def _around_date(title: str) -> list[str]:
-    found = names.DATE_WITHIN.search(title)
-    return list(title.partition(found[0])) if found else [title]
 
 
 def _edge_role(table: Table, columns: list[int]) -> str | None:
@@ -173,24 +164,18 @@ def _edge_role(table: Table, columns: list[int]) -> str | None:
             raise doubt
         return None
 
-    variety = min(len(np.unique(other)) for other in beside.T[:2])
-    few = distinct <= min(len(values) // 3, variety // 2)
-    rising = [(np.diff(one) >= 0).all() for one in (values, beside[:, 0])]
-    sorted_by = len(values) >= 12 and rising == [True, False]
-    if few and (jump > 4 or sorted_by):
-        return "label"
-    # Neighbouring steps take much the same values, in no fixed order.
+    # Among whole numbers, a label takes other values than its neighbours, or comes in order.
     apart = [np.sum(~np.isin(a, b)) + np.sum(~np.isin(b, a)) for a, b in pairwise(block[:2000].T)]
-    repeats = distinct <= len(values) // 3
-    unlike = repeats and len(apart) > 3 and apart[0] > 10 + 3 * max(apart[1:])
-    cycles = [(one[distinct:] == one[:-distinct]).all() for one in (values, beside[:, 0])]
-    if (
-        few
-        or jump > 3
-        or sorted_by
-        or unlike
-        or (len(values) >= 12 and repeats and cycles == [True, False])
-    ):
+    variety = min(len(np.unique(other)) for other in beside.T[:2])
+    unlike = distinct <= variety // 2 or apart[0] > 10 + 3 * max(apart[1:])
+    ordered = [
+        (np.diff(one) >= 0).all() or (one[distinct:] == one[:-distinct]).all()
+        for one in block.T[:2]
+    ]
+    repeats, in_order = distinct <= len(values) // 3, len(values) >= 12 and ordered == [True, False]
+    if repeats and distinct <= variety // 2 and (jump > 4 or in_order):
+        return "label"
+    if jump > 3 or (repeats and (unlike or in_order)):
         raise doubt
     return None
 
