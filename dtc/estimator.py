@@ -3,10 +3,10 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from functools import cached_property
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import torch
@@ -28,10 +28,8 @@ from dtc.data.series import extent, require_distinct, stretch
 from dtc.errors import InputError, naming, spelling
 from dtc.model.device import resolve_device
 from dtc.recipes import METRIC_NAMES, RECIPES, recipe_module
-from dtc.recipes.base import Options
-
-if TYPE_CHECKING:
-    from dtc.selection import Stability
+from dtc.recipes.base import Options, rebuild
+from dtc.selection import Stability, fit_best
 
 
 class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseEstimator):
@@ -59,10 +57,19 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
     device : str
         "auto" (a CUDA GPU if there is one), "cpu", "cuda" or "cuda:N".
     random_state : int, RandomState or None
+        Seeds the "paper" and "transient" recipes. "multiscale" gives one answer for every seed.
 
     Attributes
     ----------
     labels_ : ndarray (n,)
+    probabilities_, scores_ : ndarray (n, n_clusters) and (n,)
+        `predict_proba` and `score_samples` of the fitted series. A saved model does not keep them.
+    stability_ : Stability or None
+        The verdict on the clusters, and on each. None where it takes `stability(X)`: for the other
+        recipes, and for models saved in format 1.
+    k_evidence_ : dict
+        A score for each number of clusters, highest for the one that "auto" takes. The other
+        recipes have it only after "auto".
     ids_ : ndarray (n,)
         What each label belongs to: a name, a window's start, or a place in an array.
     left_out_ : dict
@@ -126,9 +133,27 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         return np.where(np.isnan(probabilities[:, 0]), -1, probabilities.argmax(axis=1))
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Soft assignments (eq. 1 of the paper), (n, n_clusters). Rows sum to 1."""
+        """Soft assignments, (n, n_clusters). Rows sum to 1.
+
+        In the multiscale recipe they estimate how often a series would join each cluster if the
+        data were resampled, and are nearly even for a series unlike any cluster.
+        """
         with self._matched(X) as (given, kept):
             return _in_place(self._run(self.model_, kept.dataset), kept, len(given))
+
+    def score_samples(self, X: Any) -> np.ndarray:
+        """(n,): lower is more unusual. In the multiscale recipe, a usual series has about -1."""
+        return self.assess(X)[1]
+
+    def assess(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """`predict_proba` and `score_samples`, in one pass."""
+
+        def both(x: torch.Tensor) -> torch.Tensor:
+            return torch.column_stack(self.model_.assess(self.model_.encode(x)))
+
+        with self._matched(X) as (given, kept):
+            results = _in_place(self._run(both, kept.dataset), kept, len(given))
+        return results[:, :-1], results[:, -1].astype(np.float32)
 
     def transform(self, X: Any) -> np.ndarray:
         """The latent of each series, (n, size)."""
@@ -141,15 +166,22 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
             heat = self._run(self.model_.heatmap, kept.dataset)
         return _in_place(_on_given_steps(heat, kept), kept, len(given))
 
-    def stability(self, X: Any) -> "Stability":
+    def stability(self, X: Any) -> Stability:
         """Whether `X`, the training data, holds these clusters or only noise."""
-        from dtc.selection import stability
-
         with self._matched(X) as (_, kept):
             normalize = self.params_["normalize"]
             series = self.alignment_.collect(kept.dataset, normalize).for_fit(normalize)
-            options = self._options(self.params_, self.n_clusters_)
-            return stability(recipe_module(self.params_["recipe"]), series, options)
+            labels = self._run(self.model_, kept.dataset).argmax(axis=1)
+        judge = recipe_module("multiscale").judge_series
+        return judge(series, labels, self.n_clusters_, resolve_device(self.device))
+
+    @cached_property
+    def stability_(self) -> Stability | None:
+        return self.model_.stability()
+
+    @cached_property
+    def k_evidence_(self) -> dict[int, float]:
+        return self.model_.k_evidence()
 
     def save(self, path: str | Path) -> None:
         """Write the fitted model in a versioned format that holds no code."""
@@ -161,6 +193,7 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
             "shape": (self.n_channels_, self.length_, self.n_features_in_),
             "config": self.model_.config,
             "left_out": self.left_out_,
+            "k_evidence": [*vars(self).get("k_evidence_", {}).items()],
         }
         arrays = {"labels": self.labels_, "ids": self.ids_} | storage.state_arrays(self.model_)
         arrays |= storage.prefixed(storage.ALIGNMENT, self.alignment_.to_arrays())
@@ -172,12 +205,14 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         with storage.opened(path, "DTC") as (header, arrays):
             self = cls(**header["params"]).set_params(device=device)
             with torch.random.fork_rng(devices=[]):  # layers draw their first weights globally
-                model = recipe_module(self.recipe).RecipeModel(**header["config"])
+                model = rebuild(self.recipe, header["config"])
             storage.load_state(model, arrays)
             self.model_, self.params_ = model.requires_grad_(False).eval(), self.get_params()
             self.n_channels_, self.length_, self.n_features_in_ = header["shape"]
             self.labels_, self.ids_ = arrays["labels"], arrays["ids"]
             self.left_out_ = header.get("left_out", {})
+            if evidence := header.get("k_evidence"):
+                self.k_evidence_ = dict(evidence)
             self.alignment_ = Alignment.from_arrays(storage.under(storage.ALIGNMENT, arrays))
         return self
 
@@ -191,11 +226,11 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
 
     @property
     def n_clusters_(self) -> int:
-        return len(self.model_.clustering.centroids)
+        return self.model_.shape[0]
 
     @property
     def _n_features_out(self) -> int:
-        return self.model_.clustering.centroids.shape[1]
+        return self.model_.shape[1]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -220,15 +255,22 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
             )
             require_distinct(series, options.n_clusters)
             if self.n_clusters == "auto":
-                from dtc.selection import choose_n_clusters
-
-                options = replace(options, n_clusters=choose_n_clusters(recipe, series, options))
-            fitted = recipe.fit(series, options)
+                fitted, evidence = fit_best(recipe, series, options)
+            else:
+                fitted, evidence = recipe.fit(series, options), {}
+        for cached in ("stability_", "k_evidence_"):
+            self.__dict__.pop(cached, None)
+        if evidence:
+            self.k_evidence_ = evidence
         self.params_, self.alignment_ = params, alignment  # a later set_params changes neither
         self.model_ = fitted.model.requires_grad_(False).eval()
         self.n_channels_, self.length_ = series.shape[1:]
         self.n_features_in_ = given.values.shape[2]
-        self.labels_ = _in_place(fitted.labels, kept, len(given))
+        probabilities, scores = (part.cpu().numpy() for part in self.model_.assess(fitted.latents))
+        self.labels_, self.probabilities_, self.scores_ = (
+            _in_place(results, kept, len(given))
+            for results in (probabilities.argmax(axis=1), probabilities, scores)
+        )
         self.ids_, self.left_out_ = np.asarray(given.ids), kept.dataset.left_out
         # A fitted model rests on the CPU, so that a pickle of it opens on any machine.
         self.model_.cpu()

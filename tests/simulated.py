@@ -40,3 +40,14 @@ def pulsed(count=30, length=48, seed=0):
     u = (t - random.uniform(0.45, 0.55, (count, 1))) / 0.06
     pulses = 4 * u * np.exp(-(u**2) / 2) * labels[:, None]
     return 0.3 * np.sin(6 * t) + pulses + random.normal(0, 0.05, (count, length)), labels
+
+
+def few_among_sines(many, few, phased, length=64, seed=0):
+    """Sines (class 0) and a few square waves, of gains 0.8 to 1.2, in step or at random phases."""
+    random = np.random.default_rng(seed)
+    truth = np.repeat([0, 1], [many, few])
+    phases = phased * random.random((len(truth), 1))
+    series = np.sin(2 * np.pi * (np.linspace(0, 3, length) + phases))
+    series[many:] = np.sign(series[many:])
+    series = series * random.uniform(0.8, 1.2, (len(truth), 1))
+    return (series + random.normal(scale=0.1, size=series.shape))[:, None], truth

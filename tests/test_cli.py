@@ -18,7 +18,7 @@ from workflow.steps.fit import file as fit_file
 from workflow.steps.prepare import file as prepare_file
 from workflow.steps.report import clusters as report_clusters
 
-OUTPUTS = ["labels.csv", "model.dtc", "report.html"]
+OUTPUTS = ["labels.csv", "model.dtc", "report.html", "unusual.csv"]
 
 
 def dtc(*arguments):
@@ -50,6 +50,20 @@ def test_cluster_writes_labels_a_model_and_a_report(fitted):
     model = DTC.load(fitted / "out" / "model.dtc")
     np.testing.assert_array_equal(table["cluster"], model.labels_)
     np.testing.assert_allclose(table.iloc[:, 2:], model.predict_proba(X), atol=1e-5)
+
+
+def test_both_commands_name_the_unusual_series_first(fitted, tmp_path):
+    table = wide(id=IDS)
+    table.iloc[5, 1:] *= 20
+    (tmp_path / "odd.csv").write_text(csv(table))
+    assert dtc("cluster", tmp_path / "odd.csv", "-k", 3, "--out", tmp_path / "fit") == 0
+    assert dtc("predict", fitted / "out", tmp_path / "odd.csv", "--out", tmp_path / "new") == 0
+    for folder in ("fit", "new"):
+        unusual = pd.read_csv(tmp_path / folder / "unusual.csv", dtype={"id": str})
+        assert list(unusual) == ["id", "score"]
+        assert unusual["id"][0] == IDS[5]
+        assert sorted(unusual["id"]) == sorted(IDS)
+        assert unusual["score"].is_monotonic_increasing
 
 
 def test_labels_and_layout_do_not_change_the_clusters(fitted, tmp_path):

@@ -173,3 +173,30 @@ def test_a_bad_setting_is_named(bad):
 
 def test_shrinking_a_series_keeps_its_spikes():
     np.testing.assert_allclose(series.stretch(np.array([0, 0, 0, 0, 9.0, 0]), 2), [0, 3])
+
+
+@every_recipe
+def test_a_fit_keeps_its_probabilities_and_scores(recipe):
+    model = fitted(recipe)
+    np.testing.assert_allclose(model.probabilities_, model.predict_proba(X), atol=1e-3)
+    np.testing.assert_allclose(model.scores_, model.score_samples(X), rtol=1e-2, atol=1e-3)
+    assert model.score_samples(50 * X[1:2])[0] < np.median(model.scores_)
+
+
+def test_the_verdict_and_the_evidence_follow_the_fit_and_survive_saving(tmp_path):
+    model = DTC("auto").fit(X)
+    assert max(model.k_evidence_, key=model.k_evidence_.get) == model.n_clusters_
+    assert model.stability_.has_groups
+    assert model.stability(X).score == pytest.approx(model.stability_.score, abs=0.01)
+    model.save(tmp_path / "model.dtc")
+    loaded = DTC.load(tmp_path / "model.dtc")
+    assert (loaded.k_evidence_, loaded.stability_) == (model.k_evidence_, model.stability_)
+    model.set_params(n_clusters=2).fit(np.random.default_rng(0).normal(size=(60, 32)))
+    assert model.stability_.has_groups is False
+    assert max(model.k_evidence_) == 15
+
+
+@pytest.mark.parametrize("unit", [1e-300, 1e300])
+def test_normalize_takes_values_of_any_size(unit):
+    expected = DTC(normalize=True).fit(X).labels_
+    np.testing.assert_array_equal(DTC(normalize=True).fit(unit * X).labels_, expected)

@@ -7,17 +7,16 @@ from scipy.linalg import subspace_angles
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 from sklearn.decomposition import PCA
-from sklearn.metrics import adjusted_rand_score, r2_score
+from sklearn.metrics import adjusted_rand_score, r2_score, silhouette_score
 from sklearn.neighbors import NearestNeighbors
 
 from dtc.recipes.base import Options, apply
-from dtc.recipes.multiscale import graph, recipe
+from dtc.recipes.multiscale import graph, parallel, proposals, recipe
 from dtc.recipes.multiscale.kmeans import k_means
 from dtc.recipes.multiscale.model import RecipeModel
 from dtc.recipes.multiscale.projection import Projection
-from dtc.recipes.multiscale.views import VIEWS
-from dtc.recipes.multiscale.words import BITS, FLAT, VOCABULARY, Scale
-from tests.simulated import planted, waves
+from dtc.recipes.multiscale.words import BITS, FLAT, VOCABULARY, Scale, SizedScale
+from tests.simulated import few_among_sines, planted, waves
 
 
 def seeded():
@@ -68,20 +67,48 @@ def test_the_projection_spans_the_principal_components():
     features = random.normal(size=(80, 4)) @ random.normal(size=(4, 50))
     features += 0.01 * random.normal(size=features.shape)
     projection = Projection(50, 4)
-    rows = projection.fit(torch.tensor(features).float(), False, seeded())
+    features = torch.tensor(features).float()
+    projected = projection.fit(features, standardise=False)
     angles = subspace_angles(projection.axes.double(), PCA(4).fit(features).components_.T)
     assert angles.max() < 0.01
-    torch.testing.assert_close(projection(torch.tensor(features).float()), rows)
+    torch.testing.assert_close(projection(features), projected)
+    distances = torch.pdist(projected.offsets)
+    torch.testing.assert_close(distances, torch.pdist(features), rtol=0.03, atol=0.1)
+
+
+def test_sized_words_see_the_amplitude_that_signs_miss():
+    x = torch.randn(1, 1, 200, generator=seeded()) * torch.tensor([1.0, 8.0])[:, None, None]
+    scale = SizedScale(1, 1, on_slope=False, words=2)
+    scale.draw(1, seeded())
+    scale.set_thresholds(x, seeded())
+    pooled = scale(x)
+    assert torch.equal(*pooled.words)
+    ((_, outputs),) = scale.outputs(x)
+    words = 2 ** np.arange(4) @ (outputs > scale.thresholds)[2::3, 0].numpy()
+    np.testing.assert_allclose(pooled.sized_words[0, 2], np.bincount(words, minlength=16) / 200)
+    assert (pooled.sized_words[0] - pooled.sized_words[1]).abs().max() > 0.05
 
 
 def test_neighbours_and_diffusion_match_their_matrices():
     rows = torch.nn.functional.normalize(torch.randn(40, 5, generator=seeded()))
     reference = NearestNeighbors(n_neighbors=4).fit(rows)
-    neighbours = graph.nearest(rows, rows, 4)
+    neighbours = graph.connect(rows, rows).neighbours[:, :4]
     np.testing.assert_array_equal(neighbours, reference.kneighbors(rows)[1])
-    walk = reference.kneighbors_graph(rows).toarray() / 4
-    expected = np.linalg.matrix_power(walk, 3) @ rows.numpy()
-    np.testing.assert_allclose(graph.diffuse(rows, neighbours, 3), expected, atol=1e-6)
+    plain = reference.kneighbors_graph(rows).toarray()
+    ranked = np.zeros((40, 40))
+    np.put_along_axis(ranked, neighbours.numpy(), [1, 1, 1 / 2, 1 / 3], axis=1)
+    mutual = np.sqrt(ranked * ranked.T) + graph.ONE_SIDED * (ranked + ranked.T)
+    for edges, walk in ((plain, graph.plain_walk), (mutual, graph.mutual_walk)):
+        expected = np.linalg.matrix_power(edges / edges.sum(axis=1)[:, None], 3) @ rows.numpy()
+        np.testing.assert_allclose(graph.diffuse(rows, walk(neighbours), 3), expected, atol=1e-6)
+
+
+def test_a_vote_mends_the_errors_that_each_proposal_makes_alone():
+    truth = torch.arange(60) // 20
+    labels = torch.stack([(truth + shift) % 3 for shift in range(5)])
+    for index, own in enumerate(labels):
+        own[index::5] = (own[index::5] + 1) % 3
+    assert adjusted_rand_score(truth, proposals.vote(labels, torch.full((5,), 0.2), 3)) == 1
 
 
 def test_partition_scores_match_their_definitions():
@@ -89,11 +116,11 @@ def test_partition_scores_match_their_definitions():
     neighbours = torch.randint(50, (50, 5), generator=seeded())
     support = graph.assortativity(labels, neighbours, 3)
     agreement = graph.adjusted_rand(labels, labels[0], 3)
-    rows = torch.randn(4, 50, 2, generator=seeded())
+    rows = torch.randn(50, 2, generator=seeded())
     explained = graph.explained(rows, labels, 3)
     for index, own in enumerate(labels.numpy()):
-        means = np.array([rows[index][own == label].mean(dim=0).tolist() for label in own])
-        share = r2_score(rows[index], means, multioutput="variance_weighted")
+        means = np.array([rows[own == label].mean(dim=0).tolist() for label in own])
+        share = r2_score(rows, means, multioutput="variance_weighted")
         assert explained[index] == pytest.approx(share, abs=1e-5)
         edges = np.zeros((3, 3))
         np.add.at(edges, (own[:, None], own[neighbours]), 1 / 250)
@@ -140,15 +167,9 @@ def test_new_series_join_their_group_with_confidence(fitted):
     assert apply(model, new, "cpu").amax(dim=1).median() > 0.8
 
 
-@pytest.mark.parametrize("view", VIEWS)
-def test_a_latent_is_the_training_latent_whatever_its_batch(view, monkeypatch):
-    def prefer_view(proposals):
-        return torch.tensor([float(graph.view == view) for graph in proposals.graphs])
-
-    monkeypatch.setattr(recipe.Proposals, "scores", prefer_view)
+def test_a_latent_is_the_training_latent_whatever_its_batch():
     series, _ = waves([15, 15], noise=2)
     model, latents = recipe.fit(series, Options(2))
-    assert model.config["view"] == view
     alone = torch.cat([apply(model.encode, one[None], "cpu") for one in series])
     torch.testing.assert_close(alone, latents, atol=1e-3, rtol=0)
 
@@ -159,17 +180,70 @@ def test_config_and_a_small_state_rebuild_the_model(fitted):
     copy.load_state_dict(model.state_dict())
     assert torch.equal(apply(copy, series, "cpu"), apply(model, series, "cpu"))
     assert torch.equal(apply(copy.heatmap, series, "cpu"), apply(model.heatmap, series, "cpu"))
-    assert sum(value.nbytes for value in model.state_dict().values()) < 700_000
+    assert sum(value.nbytes for value in model.state_dict().values()) < 1_200_000
 
 
-def test_the_seed_alone_sets_the_result():
+def test_neither_the_seed_nor_the_order_of_the_rows_matters():
     series, _ = waves([10, 10], noise=2)
     before, state = series.copy(), torch.get_rng_state()
-    first, again, other = (recipe.fit(series, Options(2, seed)) for seed in (5, 5, 6))
-    assert torch.equal(first.latents, again.latents)
-    assert not torch.equal(first.latents, other.latents)
+    first, other = recipe.fit(series, Options(3, 5)), recipe.fit(series[::-1], Options(3, 6))
+    assert torch.equal(first.latents, other.latents.flip(0))
+    np.testing.assert_array_equal(first.labels, other.labels[::-1])
     assert torch.equal(state, torch.get_rng_state())
     np.testing.assert_array_equal(series, before)
+
+
+def test_work_is_spread_over_threads_that_each_run_torch_on_one():
+    series, _ = waves([150, 150], length=24, noise=2)
+    allowed = torch.get_num_threads()
+    try:
+        fits = []
+        for threads in (1, 3):
+            torch.set_num_threads(threads)
+            fits.append(recipe.fit(series, Options(3)))
+        with parallel.own_threads():
+            assert parallel.spread(lambda _: torch.get_num_threads(), range(6)) == [1] * 6
+        assert torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(allowed)
+    assert torch.equal(fits[0].latents, fits[1].latents)
+    np.testing.assert_array_equal(fits[0].labels, fits[1].labels)
+
+
+@pytest.mark.parametrize(("many", "few", "phased"), [(400, 10, False), (1000, 5, True)])
+def test_a_small_group_is_found_with_k_given_or_chosen(many, few, phased):
+    series, truth = few_among_sines(many, few, phased)
+    for fitted in (recipe.fit(series, Options(2)), recipe.fit_best(series, Options(2))[0]):
+        assert adjusted_rand_score(truth, fitted.labels) == 1
+
+
+def test_a_small_group_does_not_take_the_place_of_a_large_one():
+    large, truth = waves([100, 100], length=64, noise=0.1)
+    series = np.concatenate([large, few_among_sines(0, 5, False)[0] + 5])
+    assert adjusted_rand_score(truth, cluster(series, 2)[:200]) == 1
+    assert adjusted_rand_score([*truth, *[2] * 5], cluster(series, 3)) == 1
+
+
+def test_a_small_group_that_the_sample_misses_is_found(monkeypatch):
+    monkeypatch.setattr(recipe, "SAMPLE", 100)
+    series, truth = few_among_sines(1000, 5, False)
+    assert adjusted_rand_score(truth, recipe.fit(series, Options(2)).labels) == 1
+
+
+def test_a_series_unlike_any_cluster_is_unusual_and_belongs_to_none(fitted):
+    model, series, _ = fitted
+    odd = np.stack([0 * series[0], series[0] + 10, 10 * series[0]])
+    probabilities, scores = model.assess(apply(model.encode, odd, "cpu"))
+    usual = model.assess(apply(model.encode, waves([10, 10, 10], seed=1)[0], "cpu"))[1]
+    assert scores.max() < 2 * usual.min()
+    assert probabilities.max() < 0.5
+
+
+def test_noise_gets_doubtful_probabilities_and_a_latent_with_no_groups():
+    series = np.random.default_rng(0).normal(size=(200, 1, 64))
+    fitted = recipe.fit(series, Options(2))
+    assert fitted.model.assess(fitted.latents)[0].amax(dim=1).median() < 0.8
+    assert silhouette_score(fitted.latents, fitted.labels) < 0.15
 
 
 @pytest.mark.parametrize(("unit", "offset"), [(1e-9, 0), (1e9, 0), (1, 1e9), (1e200, 0)])
@@ -208,7 +282,7 @@ def test_series_beyond_the_sample_are_labelled(monkeypatch):
     series, truth = waves([100, 100])
     model, latents = recipe.fit(series, Options(2))
     assert model.config["anchors"] == 60
-    assert adjusted_rand_score(truth, model.clustering(latents).argmax(dim=1)) == 1
+    assert adjusted_rand_score(truth, model.assess(latents)[0].argmax(dim=1)) == 1
 
 
 def test_a_sample_keeps_the_few_series_that_differ(monkeypatch):
@@ -221,8 +295,8 @@ def test_a_sample_keeps_the_few_series_that_differ(monkeypatch):
 def test_the_longest_series():
     series, truth = waves([3, 3], length=100_000, noise=0.05)
     model, latents = recipe.fit(series, Options(2))
-    assert adjusted_rand_score(truth, model.clustering(latents).argmax(dim=1)) == 1
-    assert sum(value.nbytes for value in model.state_dict().values()) < 700_000
+    assert adjusted_rand_score(truth, model.assess(latents)[0].argmax(dim=1)) == 1
+    assert sum(value.nbytes for value in model.state_dict().values()) < 1_200_000
 
 
 @pytest.mark.parametrize(
@@ -247,5 +321,5 @@ def test_the_model_stays_on_its_device(fitted):
     model, series, _ = fitted
     elsewhere = RecipeModel(**model.config).to("meta")
     x = torch.from_numpy(series).to("meta")
-    assert all(block.is_meta for block in elsewhere.describer(x, [*VIEWS]).values())
+    assert all(block.is_meta for block in elsewhere.describer(x).values())
     assert elsewhere.heatmap(x).is_meta

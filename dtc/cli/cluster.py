@@ -21,6 +21,7 @@ from dtc.cli.running import (
     LABELS,
     MODEL,
     REPORT,
+    UNUSUAL,
     output_paths,
     read,
     say_what_changed,
@@ -38,7 +39,8 @@ def add_parser(commands: Any) -> None:
     command = commands.add_parser(
         "cluster",
         help="cluster the series in a file, and show why",
-        description="Cluster the series in FILE. Writes labels.csv, model.dtc and report.html.",
+        description="Cluster the series in FILE. Writes labels.csv, unusual.csv, model.dtc and "
+        "report.html.",
         usage="dtc cluster FILE... [-k K] --out DIR [options]",
     )
     add = command.add_argument
@@ -69,7 +71,14 @@ def add_parser(commands: Any) -> None:
     )
     add("--pool", type=positive, metavar="P", help="paper recipe: the pool size", **paper)
     add("--normalize", action="store_true", help="ignore each series' level and amplitude")
-    add("--seed", type=seed, default=0, dest="random_state", metavar="N", help="(default: 0)")
+    add(
+        "--seed",
+        type=seed,
+        default=0,
+        dest="random_state",
+        metavar="N",
+        help="paper and transient recipes (default: 0)",
+    )
     add_output(command)
     add_device(command)
     add_times(command)
@@ -80,12 +89,12 @@ def add_parser(commands: Any) -> None:
 def run(files: list[Path], out: Path, **parameters: Any) -> None:
     """`parameters` are those of `Layout` and of `DTC`."""
     from dtc.data.alignment import comparable
-    from dtc.report.clusters import write_labels, write_report
+    from dtc.report.clusters import write_labels, write_report, write_unusual
 
     layout = take_layout(parameters)
     if parameters["recipe"] != "paper" and parameters.keys() & {"metric", "pool"}:
         print("dtc: warning: --metric and --pool affect --recipe paper only", file=sys.stderr)
-    targets = output_paths(out, (LABELS, MODEL, REPORT), *files)
+    targets = output_paths(out, (LABELS, UNUSUAL, MODEL, REPORT), *files)
     given = read(files, layout, fitting=True)
     with naming(given.source):
         if len(given) == 1 and not given.window:
@@ -104,14 +113,25 @@ def run(files: list[Path], out: Path, **parameters: Any) -> None:
         with stage("Checking stability and drawing the report"):
             explanation = explain(model, dataset.values, latents)
 
-    with ExitStack() as together:  # no older output is replaced until all three are written
-        labels, saved, report = (together.enter_context(atomic(path)) for path in targets)
+    with ExitStack() as together:  # no older output is replaced until all four are written
+        labels, unusual, saved, report = (together.enter_context(atomic(path)) for path in targets)
         write_labels(labels, dataset.ids, explanation.probabilities)
+        write_unusual(unusual, dataset.ids, model.scores_)
         model.save(saved)
         write_report(report, dataset, explanation)
     summarise(dataset, explanation.probabilities)
     log.info("Stability %.2f. %s", explanation.facts["stability"], explanation.facts["verdict"])
-    log.info("Wrote %s, %s and %s", *targets)
+    if model.stability_ and len({*model.stability_.cluster_verdicts}) > 1:
+        log.info("%s", _by_verdict(model.stability_.cluster_verdicts))
+    log.info("Wrote %s, %s, %s and %s", *targets)
+
+
+def _by_verdict(verdicts: tuple[str, ...]) -> str:
+    """As in "By cluster: 0, 2 stable; 1 weak"."""
+    numbers: dict[str, list[str]] = {}
+    for cluster, verdict in enumerate(verdicts):
+        numbers.setdefault(verdict, []).append(str(cluster))
+    return "By cluster: " + "; ".join(f"{', '.join(own)} {key}" for key, own in numbers.items())
 
 
 def _clusters(text: str) -> int | str:

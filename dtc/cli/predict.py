@@ -10,6 +10,7 @@ from dtc.cli.running import (
     LABELS,
     MODEL,
     REPORT,
+    UNUSUAL,
     output_paths,
     read,
     say_what_changed,
@@ -18,6 +19,7 @@ from dtc.cli.running import (
 )
 from dtc.data.tables.layout import Layout
 from dtc.errors import InputError, naming
+from dtc.files import atomic
 
 if TYPE_CHECKING:
     from dtc.data.dataset import Dataset
@@ -29,7 +31,8 @@ def add_parser(commands: Any) -> None:
     command = commands.add_parser(
         "predict",
         help="give new series the clusters of a saved model",
-        description="Label the series in FILE with a saved model. Writes labels.csv.",
+        description="Label the series in FILE with a saved model. Writes labels.csv and "
+        "unusual.csv.",
         usage="dtc predict MODEL FILE... --out DIR [options]",
     )
     command.add_argument("model", type=Path, metavar="MODEL", help="a model.dtc, or its folder")
@@ -42,13 +45,13 @@ def add_parser(commands: Any) -> None:
 
 
 def run(model: Path, files: list[Path], out: Path, device: str, **options: Any) -> None:
-    from dtc.report.clusters import write_labels
+    from dtc.report.clusters import write_labels, write_unusual
 
     layout = take_layout(options)
     model = model / MODEL if model.is_dir() else model
-    (target,) = output_paths(out, (LABELS,), *files)
+    targets = output_paths(out, (LABELS, UNUSUAL), *files)
     if all((out / name).exists() for name in (LABELS, MODEL, REPORT)):
-        raise InputError(f"{target} holds the labels of a fit: choose another --out")
+        raise InputError(f"{targets[0]} holds the labels of a fit: choose another --out")
     from dtc.estimator import DTC
 
     estimator = DTC.load(model, device)
@@ -59,12 +62,14 @@ def run(model: Path, files: list[Path], out: Path, device: str, **options: Any) 
         _refuse_hidden_label(given, layout, estimator.length_)
         dataset = estimator.alignment_.match(given).dataset
         say_what_changed(given, dataset)
-        probabilities = estimator.predict_proba(dataset)
+        probabilities, scores = estimator.assess(dataset)
     if dataset.times is None and dataset.values.shape[2] != estimator.length_:
         log.info("The series were stretched to the model's %d steps", estimator.length_)
-    write_labels(target, dataset.ids, probabilities)
+    with atomic(targets[0]) as labels, atomic(targets[1]) as unusual:
+        write_labels(labels, dataset.ids, probabilities)
+        write_unusual(unusual, dataset.ids, scores)
     summarise(dataset, probabilities)
-    log.info("Wrote %s", target)
+    log.info("Wrote %s and %s", *targets)
 
 
 def _refuse_hidden_label(dataset: "Dataset", layout: Layout, length: int) -> None:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from dtc.data.dataset import Dataset
 
-LABELS, MODEL, REPORT = "labels.csv", "model.dtc", "report.html"
+LABELS, UNUSUAL, MODEL, REPORT = "labels.csv", "unusual.csv", "model.dtc", "report.html"
 HEARTBEAT_SECONDS = 15
 
 log = logging.getLogger(__name__)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from dtc.data.centring import centred
 from dtc.errors import InputError
 
 SHORTEST = 3  # steps in a series from a file
@@ -111,10 +112,11 @@ def stretch(values: np.ndarray, length: int) -> np.ndarray:
 
 def z_normalize(block: np.ndarray) -> np.ndarray:
     """Zero mean and unit deviation along time; a constant series becomes zeros."""
-    centred = block - block[..., :1]  # exact for a constant, which its mean is not
-    centred -= centred.mean(axis=-1, keepdims=True)
-    deviation = centred.std(axis=-1, keepdims=True)
-    return centred / np.where(deviation > 0, deviation, 1)
+    # Scaling by a power of two is exact, and keeps the squares of huge or tiny values in range.
+    exponents = np.frexp(np.abs(block).max(axis=-1, keepdims=True))[1]
+    scaled = centred(np.ldexp(block, -exponents))
+    deviation = scaled.std(axis=-1, keepdims=True)
+    return scaled / np.where(deviation > 0, deviation, 1)
 
 
 def require_distinct(series: np.ndarray, n_clusters: int) -> None:

@@ -7,11 +7,14 @@
 where `series` is (n, channels, length), finite, of any real dtype and perhaps memory-mapped. It is
 never written to, and all randomness comes from `options.seed`. A recipe with settings of its own
 names them in `SETTINGS`, and finds the estimator's values for them in `options.settings`.
+
+It may also define `fit_best(series, options)`, which chooses the number of clusters and returns the
+evidence for each number too, and `rebuild(config)`, if saved files can hold several kinds of model.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -19,6 +22,10 @@ from torch import Tensor, nn
 
 from dtc.data.series import slices
 from dtc.model.clustering import ClusteringLayer
+from dtc.recipes import recipe_module
+
+if TYPE_CHECKING:
+    from dtc.selection import Stability
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,7 @@ class Model(nn.Module):
     """
 
     config: dict[str, Any]
-    clustering: ClusteringLayer
+    clustering: ClusteringLayer  # a model without one overrides `assess` and `shape`
 
     def encode(self, x: Tensor) -> Tensor:
         """Latents (b, size). A row may not depend on the rest of the batch."""
@@ -48,8 +55,25 @@ class Model(nn.Module):
         """(b, length): high where a series shows the evidence for its cluster."""
         raise NotImplementedError
 
+    def assess(self, latents: Tensor) -> tuple[Tensor, Tensor]:
+        """Probabilities (b, k), and scores (b,) that are lower for more unusual series."""
+        return self.clustering(latents), -self.clustering.distances(latents).amin(dim=1)
+
     def forward(self, x: Tensor) -> Tensor:
-        return self.clustering(self.encode(x))
+        return self.assess(self.encode(x))[0]
+
+    def stability(self) -> "Stability | None":
+        """The verdict on the clusters, from a model that keeps enough of its sample to give one."""
+        return None
+
+    def k_evidence(self) -> dict[int, float]:
+        """Likewise, the evidence for each number of clusters."""
+        return {}
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The number of clusters, and the size of a latent."""
+        return tuple(self.clustering.centroids.shape)
 
 
 M = TypeVar("M", bound=Model, covariant=True)
@@ -63,7 +87,13 @@ class Fitted(NamedTuple, Generic[M]):
 
     @property
     def labels(self) -> np.ndarray:
-        return self.model.clustering(self.latents).argmax(dim=1).cpu().numpy()
+        return self.model.assess(self.latents)[0].argmax(dim=1).cpu().numpy()
+
+
+def rebuild(recipe: str, config: dict[str, Any]) -> Model:
+    """The model of a saved `config`, before its state is loaded."""
+    module = recipe_module(recipe)
+    return module.rebuild(config) if hasattr(module, "rebuild") else module.RecipeModel(**config)
 
 
 @torch.no_grad()

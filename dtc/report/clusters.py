@@ -34,6 +34,14 @@ def write_labels(path: Path, ids: np.ndarray, probabilities: np.ndarray) -> None
             file.write(line % (_as_cell(str(name)), cluster, *row.tolist()))
 
 
+def write_unusual(path: Path, ids: np.ndarray, scores: np.ndarray) -> None:
+    """CSV: id and score, the lowest and most unusual first."""
+    lines = (f"{_as_cell(str(ids[i]))},{scores[i]:.4f}\n" for i in scores.argsort(kind="stable"))
+    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        file.write("id,score\n")
+        file.writelines(lines)
+
+
 def _as_cell(text: str) -> str:
     """Text that no spreadsheet runs as a formula, even one that splits cells at ";" or tabs."""
     if re.match(r"\s*[-+=@]", text) and not re.fullmatch(r"[-+]?[\d.]+", text):

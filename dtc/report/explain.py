@@ -1,7 +1,6 @@
 """Ask a fitted model why, at a cost that hardly grows with the data. No label is involved."""
 
 import numpy as np
-import torch
 from sklearn.utils.extmath import randomized_svd
 
 from dtc.estimator import DTC
@@ -16,9 +15,7 @@ FEWEST = 5  # that stand for a cluster, however rare it is
 
 def explain(model: DTC, values: np.ndarray, latents: np.ndarray) -> Explanation:
     """`values` (n, channels, length) are what `model` was fitted on; `latents`, their transform."""
-    # As predict_proba, less its slow part: encoding the series again.
-    batches = torch.from_numpy(latents).split(1024)
-    probabilities = torch.cat([model.model_.clustering(batch) for batch in batches]).numpy()
+    probabilities = model.probabilities_
     clusters = probabilities.argmax(axis=1)
     sample = _sample(clusters, min(MAP_SERIES, MAP_VALUES // values[0].size))
     latents = latents[sample].reshape(len(sample), -1).astype(np.float64)
@@ -37,7 +34,7 @@ def explain(model: DTC, values: np.ndarray, latents: np.ndarray) -> Explanation:
     heat_rows = sample[np.concatenate(spread)]
     heat = model.heatmap(values[heat_rows]).astype(np.float32)
 
-    stability = model.stability(values)
+    stability = model.stability_ or model.stability(values)
     facts = {name: getattr(model, name) for name in ("recipe", "metric", "normalize")} | {
         "seed": model.random_state,
         "chosen": model.n_clusters == "auto",

@@ -14,7 +14,8 @@ use rule job as fit_file with:
     params:
         **step(
             "fit.file",
-            loads=lambda w: recipe(own_recipe(w.dataset)),
+            # The verdict on any recipe's clusters comes from the multiscale views.
+            loads=lambda w: sorted({*recipe(own_recipe(w.dataset)), *recipe("multiscale")}),
             estimator=lambda w: estimator(own_recipe(w.dataset)),
         ),
     log:

@@ -1,67 +1,79 @@
-"""The fitted model: one view, and a map from that view to the latents of the fitted sample."""
+"""The fitted model: the views, and the sample whose clusters new series join."""
 
 import torch
-from torch import Tensor
-from torch.nn import functional as F
+from torch import Tensor, nn
 
-from dtc.model.clustering import ClusteringLayer
+from dtc.data.series import count_distinct
 from dtc.recipes.base import Model
+from dtc.recipes.multiscale.anchors import Anchors
+from dtc.recipes.multiscale.counting import COUNTS, count_evidence
 from dtc.recipes.multiscale.evidence import Evidence
-from dtc.recipes.multiscale.graph import nearest
+from dtc.recipes.multiscale.islands import find_islands
+from dtc.recipes.multiscale.parallel import own_threads, spread
+from dtc.recipes.multiscale.partition import best_partition
 from dtc.recipes.multiscale.projection import Projection
+from dtc.recipes.multiscale.survey import parts
+from dtc.recipes.multiscale.verdict import judge
 from dtc.recipes.multiscale.views import Describer
-
-NEIGHBOURS = 10
-TOUCHING = 1e-6  # a squared distance that counts as none
+from dtc.selection import Stability
 
 
 class RecipeModel(Model):
-    anchors: Tensor  # the sample, in the chosen view
-    latents: Tensor  # the sample, after diffusion
-
     def __init__(
         self,
         channels: int,
         length: int,
         n_clusters: int,
-        view: str,
-        features: int,
+        features: dict[str, int],
         components: int,
         anchors: int,
     ) -> None:
+        """`features` has the number of each view's features."""
         super().__init__()
         self.config = {
             "channels": channels,
             "length": length,
             "n_clusters": n_clusters,
-            "view": view,
             "features": features,
             "components": components,
             "anchors": anchors,
         }
-        self.describer = Describer(channels, length)
-        self.projection = Projection(features, components)
-        self.clustering = ClusteringLayer(n_clusters, components + 1)
+        self.describer = Describer(channels, length, [*features])
+        self.projections = nn.ModuleList(Projection(size, components) for size in features.values())
+        self.anchors = Anchors(anchors, len(features), components + 1, n_clusters)
         self.evidence = Evidence(n_clusters, sum(scale.words for scale in self.describer.scales))
-        self.register_buffer("anchors", torch.zeros(anchors, components + 1))
-        self.register_buffer("latents", torch.zeros(anchors, components + 1))
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.config["n_clusters"], self.anchors.latents.shape[1]
+
+    @own_threads()
     def encode(self, x: Tensor) -> Tensor:
-        view = self.config["view"]
-        return self.interpolate(self.projection(self.describer(x, [view])[view]))
+        def offsets(part: slice) -> Tensor:
+            views = zip(self.projections, self.describer(x[part]).values(), strict=True)
+            return torch.stack([project(features).offsets for project, features in views], dim=1)
 
-    def interpolate(self, rows: Tensor) -> Tensor:
-        """Average the nearest anchors' latents by inverse squared distance (Shepard's method).
+        return self.anchors.scaled(torch.cat(spread(offsets, parts(len(x), x[0].numel()))))
 
-        An anchor gets its own latent. Weights fall to zero at the farthest neighbour, so the
-        latent does not jump where two anchors swap places.
-        """
-        near = nearest(rows, self.anchors, min(NEIGHBOURS + 1, len(self.anchors)))
-        weights = 1 / ((self.anchors[near] - rows[:, None]).square().sum(dim=2) + TOUCHING)
-        weights = weights - 0.9999 * weights.amin(dim=1, keepdim=True)
-        weights = weights / weights.sum(dim=1, keepdim=True)
-        return F.embedding_bag(near, self.latents, mode="sum", per_sample_weights=weights)
+    @own_threads()
+    def assess(self, latents: Tensor) -> tuple[Tensor, Tensor]:
+        return self.anchors.assess(latents)
 
+    @own_threads()
     def heatmap(self, x: Tensor) -> Tensor:
         clusters = self(x).argmax(dim=1)
         return self.evidence(self.describer.shapes(x), clusters, self.describer.scales)
+
+    @own_threads()
+    def stability(self) -> Stability:
+        labels = self.anchors.memberships.argmax(dim=1)
+        sizes = labels.bincount(minlength=self.shape[0]).numpy()
+        return judge(self.anchors.graphs(), labels, sizes)
+
+    @own_threads()
+    def k_evidence(self) -> dict[int, float]:
+        graphs = self.anchors.graphs()
+        distinct = count_distinct(self.anchors.latents.numpy().round(4), COUNTS[-1])
+        if islands := find_islands(graphs):
+            return best_partition(graphs, islands, distinct)[1]
+        return count_evidence(graphs, distinct)

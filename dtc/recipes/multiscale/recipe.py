@@ -1,183 +1,123 @@
-"""Fit the multiscale recipe: each view proposes clusters, and all views' graphs choose among them.
+"""Fit the multiscale recipe: each view proposes clusters, and all views' graphs weigh them.
 
-Nothing is trained by gradient. docs/multiscale.md has the method and its sources.
+Nothing is trained by gradient, and nothing depends on the seed or on the order of the series.
+docs/multiscale.md has the method and its sources.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional as F
 
-from dtc.data.series import slices
-from dtc.model.clustering import ClusteringLayer
-from dtc.recipes.base import Fitted, Options, apply, as_tensor
-from dtc.recipes.multiscale.graph import (
-    adjusted_rand,
-    assortativity,
-    diffuse,
-    explained,
-    nearest,
-    shares,
-)
-from dtc.recipes.multiscale.kmeans import k_means
+from dtc.data.series import count_distinct, value_hash
+from dtc.recipes.base import Fitted, Model, Options, apply
+from dtc.recipes.multiscale.counting import COUNTS
+from dtc.recipes.multiscale.format1 import OneViewModel
+from dtc.recipes.multiscale.graph import Graph
+from dtc.recipes.multiscale.islands import SMALLEST, find_islands
 from dtc.recipes.multiscale.model import RecipeModel
-from dtc.recipes.multiscale.projection import COMPONENTS, Projection
-from dtc.recipes.multiscale.views import VIEWS, Describer
-from dtc.recipes.sampling import sample_rows
+from dtc.recipes.multiscale.parallel import own_threads
+from dtc.recipes.multiscale.partition import best_partition, emphasis, partition
+from dtc.recipes.multiscale.survey import Survey, survey
+from dtc.recipes.multiscale.verdict import judge_series as judge_series
+from dtc.recipes.sampling import even_sample, own_order
 
 SAMPLE = 4096  # the graphs are quadratic, so further series are only labelled
-UNIT_SERIES = 128  # read to measure units
-UNIT_VALUES = 2**20
-NEIGHBOURS = 10
-DEPTHS = (3, 10, 40)  # steps of diffusion: compact clusters need few, and winding ones many
-OWN_SHARE = 0.02  # of a row, kept through diffusion so that distinct series stay distinct
-TIE = 1e-4
-LATENT_RADIUS = 20  # q falls as 1 / (1 + distance): on a unit sphere it would be nearly even
+STRANGER = 3.0  # the isolation from which a series may belong to a group that the sample missed
+MOST_STRANGERS = 256
+
+Divide = Callable[[list[Graph], list[Tensor]], Tensor]  # graphs and islands to memberships
 
 
-class Graph(NamedTuple):
-    """The sample as one view sees it."""
-
-    view: str
-    projection: Projection
-    rows: Tensor
-    neighbours: Tensor
-
-
-class Proposals(NamedTuple):
-    """One partition for each view and depth."""
-
-    graphs: list[Graph]
-    latents: Tensor  # (p, n, size)
-    centroids: Tensor  # (p, k, size)
-    labels: Tensor  # (p, n)
-    sizes: Tensor  # (p, k), as shares
-    support: Tensor  # (p, graphs): the assortativity of each partition on each graph
-
-    def scores(self) -> Tensor:
-        """(p,): support, with a mild preference for even sizes.
-
-        In a mean of fourth powers, one view that is sure outweighs several that are not.
-        """
-        k = self.sizes.shape[1]
-        entropy = torch.special.entr(self.sizes).sum(dim=1)
-        scores = (self.support.clamp_min(0).pow(4).mean(dim=1) * entropy).pow(1 / 4)
-        # A view that sees too few groups makes up the number by shaving off single series.
-        scores *= (self.sizes * self.labels.shape[1] > 1.5).float().mean(dim=1)
-        # Where views agree, the one that parts the clusters most widely labels new series best.
-        scores += TIE * explained(torch.stack([g.rows for g in self.graphs]), self.labels, k)
-        return scores - (self.sizes == 0).sum(dim=1)  # a view that cannot tell k apart loses
-
-
-@torch.no_grad()
 def fit(series: np.ndarray, options: Options) -> Fitted[RecipeModel]:
-    n, channels, length = series.shape
     k = options.n_clusters
-    generator = torch.Generator().manual_seed(options.seed)
-    sample = sample_rows(series, max(SAMPLE, 4 * k), 4 * k, np.random.default_rng(options.seed))
-    describer, features = describe(series, sample, options.device, generator)
-    proposals = propose(connect(features, generator), k, generator)
-    best = int(proposals.scores().argmax())
-    graph = proposals.graphs[best]
+    return _fit(series, options, lambda graphs, islands: partition(graphs, k, islands))
 
-    size, components = graph.projection.axes.shape
-    model = RecipeModel(channels, length, k, graph.view, size, components, len(sample))
-    model.to(options.device)
-    model.describer, model.projection, model.anchors = describer, graph.projection, graph.rows
-    model.clustering.centroids.copy_(LATENT_RADIUS * proposals.centroids[best])
-    model.latents = tighten(LATENT_RADIUS * proposals.latents[best], model.clustering)
-    latents = model.interpolate(graph.rows)
-    labels = model.clustering.fill_empty(latents)
-    if not options.labels_only:
-        model.evidence.fit(features["words"], labels)
-    del features
-    if len(sample) < n:
-        latents = apply(model.encode, series, options.device)
-    return Fitted(model.eval(), latents)
+
+def fit_best(series: np.ndarray, options: Options) -> tuple[Fitted[RecipeModel], dict[int, float]]:
+    """Fit the best number of clusters, and give the evidence for each number."""
+    distinct = count_distinct(series, COUNTS[-1])
+    evidence: dict[int, float] = {}
+
+    def divide(graphs: list[Graph], islands: list[Tensor]) -> Tensor:
+        nonlocal evidence
+        memberships, evidence = best_partition(graphs, islands, distinct)
+        return memberships
+
+    return _fit(series, options, divide), evidence
+
+
+def rebuild(config: dict[str, Any]) -> Model:
+    return OneViewModel(**config) if "view" in config else RecipeModel(**config)
 
 
 @torch.no_grad()
-def score_n_clusters(series: np.ndarray, options: Options, counts: Sequence[int]) -> list[float]:
-    """Score each number of clusters, for `dtc.selection`, on one set of graphs.
+@own_threads()
+def _fit(series: np.ndarray, options: Options, divide: Divide) -> Fitted[RecipeModel]:
+    def look(sample: np.ndarray) -> tuple[Survey, list[Tensor]]:
+        seen = survey(series, sample, options.device, draw=options.settings.get("draw", 0))
+        return seen, find_islands(seen.graphs)
 
-    At the right number, the best partition cuts few edges in some view, and other proposals
-    arrive at it too. Evenness settles the tie between true groups and any merger of them.
-    """
-    generator = torch.Generator().manual_seed(options.seed)
-    _, features = describe(series, np.arange(len(series)), options.device, generator)
-    graphs = connect(features, generator)
-    scores = []
-    for k in counts:
-        proposals = propose(graphs, k, generator)
-        best = proposals.scores().argmax()
-        agreements = adjusted_rand(proposals.labels, proposals.labels[best], k)
-        agreement = agreements.topk(len(agreements) // 3).values.mean()
-        others = slice(1, 1 + len(series) // (2 * k))  # few neighbours would favour fragments
-        chosen = proposals.labels[best][None]
-        support = torch.cat([assortativity(chosen, g.neighbours[:, others], k) for g in graphs])
-        evenness = 1 - proposals.sizes[best].square().sum()
-        scores.append(agreement * support.max() * evenness ** (1 / 8))
-    return torch.stack(scores).tolist()
+    def settle(sample: np.ndarray, seen: Survey, islands: list[Tensor]) -> Fitted[RecipeModel]:
+        memberships = _pool_copies(divide(seen.graphs, islands), series, sample)
+        model = _assemble(series, seen, memberships, options)
+        if len(sample) < len(series):
+            return Fitted(model, apply(model.encode, series, options.device))
+        return Fitted(model, model.anchors.latents[sample.argsort()])
 
-
-def describe(
-    series: np.ndarray, sample: np.ndarray, device: str, generator: torch.Generator
-) -> tuple[Describer, dict[str, Tensor]]:
-    """Draw the kernels, and compute every view's features of `series[sample]`."""
-    describer = Describer(*series.shape[1:]).to(device)
-    count = np.clip(UNIT_VALUES // series[0].size, 9, UNIT_SERIES)
-    few = sample[torch.randperm(len(sample), generator=generator).numpy()[:count]]
-    describer.draw(as_tensor(series[few], device), generator)
-    features: dict[str, Tensor] = {}
-    for part in slices(len(sample), series[0].size):
-        for view, block in describer(as_tensor(series[sample[part]], device), [*VIEWS]).items():
-            if part.start == 0:
-                features[view] = block.new_empty(len(sample), block.shape[1])
-            features[view][part] = block
-    return describer, features
+    k = options.n_clusters
+    sample = even_sample(series, own_order(series), max(SAMPLE, 4 * k), 4 * k)
+    fitted = settle(sample, *look(sample))
+    strangers = _strangers(fitted, sample)
+    if len(strangers) == 0:
+        return fitted
+    # A second pass over all series is worth its cost only if the strangers form a group.
+    wider = np.concatenate([sample, strangers])
+    seen, islands = look(wider)
+    if any(_is_new(island, len(sample)) for island in islands):
+        return settle(wider, seen, islands)
+    return fitted
 
 
-def connect(features: dict[str, Tensor], generator: torch.Generator) -> list[Graph]:
-    graphs = []
-    for view, block in features.items():
-        n, size = block.shape
-        projection = Projection(size, min(COMPONENTS, n)).to(block.device)
-        rows = projection.fit(block, VIEWS[view].standardise, generator)
-        graphs.append(Graph(view, projection, rows, nearest(rows, rows, min(n, 1 + NEIGHBOURS))))
-    return graphs
+def _strangers(fitted: Fitted[RecipeModel], sample: np.ndarray) -> np.ndarray:
+    """The series outside the sample that are least like any in it."""
+    if len(sample) == len(fitted.latents):
+        return sample[:0]
+    isolation = fitted.model.anchors.isolation(fitted.latents).cpu().numpy()
+    far = np.flatnonzero(isolation > STRANGER)
+    far = far[np.argsort(-isolation[far], kind="stable")[:MOST_STRANGERS]]
+    return far[~np.isin(far, sample)] if len(far) >= SMALLEST else sample[:0]
 
 
-def propose(graphs: list[Graph], k: int, generator: torch.Generator) -> Proposals:
-    """Diffuse each view over its own graph, run k-means, and score the result on every graph."""
-    n = len(graphs[0].rows)
-    # A tenth of a cluster's expected size: more would reach into the next cluster.
-    width = min(1 + int(np.clip(0.1 * n / k, 3, NEIGHBOURS)), n // k)
-    sources, spread = [], []
-    for graph in graphs:
-        rows = graph.rows
-        for steps in np.diff(DEPTHS, prepend=0):
-            rows = diffuse(rows, graph.neighbours[:, :width], steps)
-            directions = F.normalize(rows - rows.mean(dim=0), dim=1, eps=1e-3)
-            sources.append(graph)
-            spread.append(directions + OWN_SHARE * graph.rows)
-    latents = torch.stack(spread)
-    centroids, labels = k_means(latents, k, generator)
-    others = slice(min(1, n - 1), max(2, width))  # column 0 is the series itself
-    support = [assortativity(labels, graph.neighbours[:, others], k) for graph in graphs]
-    return Proposals(
-        sources, latents, centroids, labels, shares(labels, k), torch.stack(support, dim=1)
-    )
+def _is_new(island: Tensor, known: int) -> bool:
+    return bool(island[known:].any())
 
 
-def tighten(latents: Tensor, clustering: ClusteringLayer) -> Tensor:
-    """Draw latents to their centroids, the more the clearer the case. No label changes.
+def _pool_copies(memberships: Tensor, series: np.ndarray, sample: np.ndarray) -> Tensor:
+    """Copies of a series get their mean memberships, since ties among neighbours can part them."""
+    hashes = [value_hash(series[row]) for row in sample]
+    kinds = torch.from_numpy(np.unique(hashes, return_inverse=True)[1])
+    sums = torch.zeros_like(memberships).index_add_(0, kinds, memberships)
+    return F.normalize(sums[kinds], p=1, dim=1)
 
-    The layer's kernel has so heavy a tail that even a clear member would have q near a half.
-    """
-    distances = clustering.distances(latents)
-    two, order = distances.topk(min(2, distances.shape[1]), largest=False)
-    doubt = (two[:, :1] / two[:, -1:].clamp_min(1e-6)).square()
-    return torch.lerp(clustering.centroids[order[:, 0]], latents, doubt)
+
+def _assemble(
+    series: np.ndarray, seen: Survey, memberships: Tensor, options: Options
+) -> RecipeModel:
+    (anchors, k), (_, channels, length) = memberships.shape, series.shape
+    features = {
+        view: len(projection.mean)
+        for view, projection in zip(seen.describer.views, seen.projections, strict=True)
+    }
+    gains = torch.stack([projection.whitening for projection in seen.projections]).cpu()
+    model = RecipeModel(channels, length, k, features, gains.shape[1], anchors)
+    weights = emphasis(seen.graphs, memberships.argmax(dim=1), k)
+    labels = model.anchors.fit(seen.graphs, gains, weights, memberships)
+    model.describer, model.projections = seen.describer, nn.ModuleList(seen.projections)
+    model.to(options.device)
+    if not options.labels_only:
+        model.evidence.fit(seen.words, labels.to(options.device))
+    return model.eval()

@@ -8,9 +8,10 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from dtc.data.centring import centred
-from dtc.recipes.multiscale.words import Pooled, make_scales
+from dtc.recipes.multiscale.words import Pooled, SizedScale, make_scales
 
 MAX_POINTS = 1024  # in the view of the values, over all channels
+THRESHOLD_SERIES = 64
 FAR = 10  # times the typical size, past which a series is drawn in
 
 
@@ -21,6 +22,10 @@ def root(x: Tensor) -> Tensor:
 
 def _words(scales: list[Pooled]) -> Tensor:
     return root(torch.cat([scale.words for scale in scales], dim=1))
+
+
+def _sized_words(scales: list[Pooled]) -> Tensor:
+    return root(torch.cat([s.sized_words for s in scales if s.sized_words is not None], dim=1))
 
 
 def _peaks(scales: list[Pooled]) -> Tensor:
@@ -36,21 +41,23 @@ class View(NamedTuple):
 VIEWS = {
     "words": View(_words, standardise=True),
     "fine words": View(_words, fine=True),
+    "sized words": View(_sized_words, fine=True),
     "peaks": View(_peaks),
     "values": View(None),
 }
 
 
 class Describer(nn.Module):
-    """Series in the user's units to the features (b, size) of the views asked for."""
+    """Series in the user's units to the features (b, size) of each of its views."""
 
     centre: Tensor
     radius: Tensor  # a typical series' distance from the centre
     deviation: Tensor  # and from its own mean
 
-    def __init__(self, channels: int, length: int) -> None:
+    def __init__(self, channels: int, length: int, views: Sequence[str]) -> None:
         super().__init__()
-        self.scales = make_scales(channels, length)
+        self.views = list(views)
+        self.scales = make_scales(channels, length, sized="sized words" in views)
         self.layers = nn.ModuleList(self.scales)
         self.points = min(length, max(8, MAX_POINTS // channels))
         for name in ("centre", "radius", "deviation"):
@@ -63,6 +70,10 @@ class Describer(nn.Module):
         self.deviation.copy_(_typical_size(centred(x)))
         for scale in self.scales:
             scale.draw(x.shape[1], generator)
+        shapes = self.shapes(x[:: -(-len(x) // THRESHOLD_SERIES)])
+        for scale in self.scales:
+            if isinstance(scale, SizedScale):
+                scale.set_thresholds(shapes, generator)
 
     def shapes(self, x: Tensor) -> Tensor:
         """What the kernels read: each series about its own mean."""
@@ -72,15 +83,15 @@ class Describer(nn.Module):
         shapes = self.shapes(x)
         return [scale(shapes) for scale in self.scales[: self._count(fine)]]
 
-    def forward(self, x: Tensor, names: Sequence[str]) -> dict[str, Tensor]:
-        views = [VIEWS[name] for name in names]
+    def forward(self, x: Tensor) -> dict[str, Tensor]:
+        views = [VIEWS[name] for name in self.views]
         fine = [view.fine for view in views if view.features]
         pooled = self.pool(x, all(fine)) if fine else []
         features = (
             view.features(pooled[: self._count(view.fine)]) if view.features else self._values(x)
             for view in views
         )
-        return {name: block.flatten(1) for name, block in zip(names, features, strict=True)}
+        return {name: block.flatten(1) for name, block in zip(self.views, features, strict=True)}
 
     def _count(self, fine: bool) -> int:
         return len(self.scales) // 2 if fine else len(self.scales)

@@ -1,6 +1,7 @@
 """Random dilated kernels, whose outputs spell a word at each step of a series.
 
-A kernel gives one bit, the sign of its output, and six kernels make one of 64 words.
+A kernel gives one bit, the sign of its output, and six kernels make one of 64 words. Signs are
+blind to amplitude, so a `SizedScale` also spells shorter words by outputs that pass a threshold.
 """
 
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ from dtc.data.series import slices
 TAPS = 9
 BITS = 6
 VOCABULARY = 2**BITS
+SIZED_BITS = 4
+THRESHOLD = 0.5  # the spread of the thresholds, in units of a kernel's typical output
 WORDS = 128  # over all scales
 MIN_WORDS = 8  # at one scale
 MAX_CHANNELS = 8  # read at one scale
@@ -28,6 +31,7 @@ class Pooled(NamedTuple):
 
     words: Tensor  # (b, words, vocabulary): the share of steps that spell each word
     peaks: Tensor  # (b, kernels): the largest output
+    sized_words: Tensor | None = None  # as `words`, from a `SizedScale`
 
 
 class Scale(nn.Module):
@@ -60,14 +64,8 @@ class Scale(nn.Module):
         self.kernels.copy_((reads[:, :, None] * weights[:, :, 1:]).flatten(1))
 
     def forward(self, x: Tensor) -> Pooled:
-        counts = x.new_zeros(len(x), self.words, VOCABULARY)
-        peaks = x.new_empty(len(x), len(self.kernels))
-        one = x.new_ones(())
-        for part, outputs in self.outputs(x):
-            peaks[part] = outputs.amax(dim=2).T
-            words = self.spell(outputs)
-            counts[part].scatter_add_(2, words, one.expand(words.shape))
-        return Pooled(counts.div_(self._steps(x.shape[2])), peaks)
+        blocks = [self._pool(outputs) for _, outputs in self.outputs(x)]
+        return Pooled(*(torch.cat(parts) for parts in zip(*blocks, strict=True)))
 
     def outputs(self, x: Tensor) -> Iterator[tuple[slice, Tensor]]:
         """Blocks (kernels, batch, steps), on a CPU small enough to stay in its cache."""
@@ -79,8 +77,11 @@ class Scale(nn.Module):
 
     def spell(self, outputs: Tensor) -> Tensor:
         """The words (batch, words, steps). `outputs` is overwritten with its bits."""
-        words = self.places @ outputs.gt_(FLAT).view(BITS, -1)
-        return words.long().view(self.words, *outputs.shape[1:]).transpose(0, 1)
+        return _spell(outputs.gt_(FLAT), self.places)
+
+    def _pool(self, outputs: Tensor) -> tuple[Tensor, ...]:
+        peaks = outputs.amax(dim=2).T
+        return _shares(self.spell(outputs), VOCABULARY), peaks
 
     def _steps(self, length: int) -> int:
         return -(-length // self.stride)
@@ -100,12 +101,49 @@ class Scale(nn.Module):
         return (taps[:, 1:] - taps[:, :1]).flatten(0, 1)
 
 
-def make_scales(channels: int, length: int) -> list[Scale]:
-    """Dilations 1, 2, 4, ... while a kernel fits the series, finest first."""
+class SizedScale(Scale):
+    """A scale whose kernels spell a second set of words, each kernel against its own threshold."""
+
+    thresholds: Tensor
+
+    def __init__(self, channels: int, dilation: int, on_slope: bool, words: int) -> None:
+        super().__init__(channels, dilation, on_slope, words)
+        count = len(self.kernels) // SIZED_BITS * SIZED_BITS
+        self.register_buffer("thresholds", torch.zeros(count, 1, 1))
+
+    def set_thresholds(self, x: Tensor, generator: torch.Generator) -> None:
+        """Draw thresholds in proportion to what each kernel gives on the series `x`."""
+        sizes = torch.cat([outputs.abs_().mean(dim=2) for _, outputs in self.outputs(x)], dim=1)
+        typical = sizes.mean(dim=1)[: len(self.thresholds), None, None]
+        draws = torch.randn(self.thresholds.shape, generator=generator).to(x.device)
+        self.thresholds.copy_(THRESHOLD * draws * typical + FLAT)
+
+    def _pool(self, outputs: Tensor) -> tuple[Tensor, ...]:
+        used = outputs[: len(self.thresholds)]
+        bits = torch.gt(used, self.thresholds, out=torch.empty_like(used))
+        sized_words = _shares(_spell(bits, self.places[:SIZED_BITS]), 2**SIZED_BITS)
+        return *super()._pool(outputs), sized_words
+
+
+def _spell(bits: Tensor, places: Tensor) -> Tensor:
+    words = places @ bits.view(len(places), -1)
+    return words.long().view(-1, *bits.shape[1:]).transpose(0, 1)
+
+
+def _shares(words: Tensor, vocabulary: int) -> Tensor:
+    counts = torch.zeros(*words.shape[:2], vocabulary, device=words.device)
+    counts.scatter_add_(2, words, counts.new_ones(()).expand(words.shape))
+    return counts.div_(words.shape[2])
+
+
+def make_scales(channels: int, length: int, sized: bool = False) -> list[Scale]:
+    """Dilations 1, 2, 4, ... while a kernel fits the series, finest first.
+
+    With `sized`, the finer half are `SizedScale`s.
+    """
     octaves = max(1, ((length - 1) // (TAPS - 1)).bit_length())
     words = max(MIN_WORDS, round(WORDS / (2 * octaves)))
+    kinds = [SizedScale if sized else Scale] * octaves + [Scale] * octaves
     return [
-        Scale(channels, 2**octave, on_slope, words)
-        for octave in range(octaves)
-        for on_slope in (False, True)
+        kind(channels, 2 ** (place // 2), place % 2 == 1, words) for place, kind in enumerate(kinds)
     ]
