@@ -61,6 +61,10 @@ class RecipeModel(Model):
     def encode(self, x: Tensor) -> Tensor:
         return self.latents(self.measure(x))
 
+    def assess(self, latents: Tensor) -> tuple[Tensor, Tensor]:
+        """The more evidence of an event, the more unusual a window is."""
+        return self.clustering(latents), (-latents[:, 0] / SPAN).float()
+
     def heatmap(self, x: Tensor) -> Tensor:
         """The contrast along time, scaled so that its peak is the window's evidence, 0 to 1."""
         traces = torch.cat([self._trace(part) for part in _parts(x)]).sqrt()
