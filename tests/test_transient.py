@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 import torch
+from scipy.ndimage import gaussian_filter1d
 from scipy.signal import lfilter
+from scipy.stats import norm
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 from dtc.estimator import DTC
@@ -133,20 +135,44 @@ def test_a_brief_event_in_a_long_series():
     assert np.abs(model.heatmap(X[truth]).argmax(axis=1) - centres[truth]).max() < 15
 
 
-@pytest.mark.parametrize("events", [8, 30, 50])
-def test_events_are_counted_beside_a_group_of_dull_windows(events):
+@pytest.mark.parametrize("kind", ["white", "red", "smooth", "random walk"])
+@pytest.mark.parametrize("length", [32, 256])
+def test_next_to_nothing_is_an_event_where_no_window_holds_one(kind, length):
+    noise = np.random.default_rng(0).normal(size=(100, length))
+    X = {
+        "white": noise,
+        "red": windows(100, length, share=0)[0],
+        "smooth": gaussian_filter1d(noise, length / 40),
+        "random walk": noise.cumsum(axis=1),
+    }[kind]
+    assert fit(X).labels_.sum() <= 3
+
+
+@pytest.mark.parametrize("share", [0.03, 0.8])
+def test_labels_follow_the_ranking_whatever_the_share_of_events(share):
+    X, truth, _ = windows(n=100, share=share, height=6)
+    model = fit(X)
+    ranking = model.predict_proba(X)[:, 1]
+    assert ranking[model.labels_ == 1].min() > ranking[model.labels_ == 0].max()
+    assert np.sum(model.labels_ != truth) <= 1
+
+
+@pytest.mark.parametrize("share", [0.02, 0.1, 0.5])
+def test_the_count_is_that_of_bayes_rule_with_the_true_share(share):
     rng = np.random.default_rng(0)
-    levels = np.repeat([3, 0.4, 0.001], [events, 80 - events, 20])
-    assert count_events(levels * rng.lognormal(0, 0.2, 100)) == events
+    values = rng.normal(size=20_000) + 3 * (rng.random(20_000) < share)
+    odds = norm.logpdf(values, 3) - norm.logpdf(values)
+    expected = np.sum(share * norm.pdf(values, 3) > (1 - share) * norm.pdf(values))
+    assert count_events(odds) == pytest.approx(expected, rel=0.05)
 
 
-def test_size_counts_only_where_it_goes_with_contrast():
+def test_size_counts_only_where_it_is_needed_and_does_not_mislead():
     rng = np.random.default_rng(0)
     event = np.arange(400) < 200
-    contrast = 1 + 0.5 * event + 0.2 * rng.normal(size=400)
-    noise = 0.3 * rng.normal(size=400)
-    assert size_weight(contrast, np.column_stack([contrast, noise + 1.5 * event]), 200) > 1
-    assert size_weight(contrast, np.column_stack([contrast, noise]), 200) < 0.2
+    contrast, size = (0.4 * rng.normal(size=400) + gain * event for gain in (0.7, 2.5))
+    assert size_weight(np.column_stack([contrast - 0.7, size])) == 1
+    assert size_weight(np.column_stack([contrast - 0.7, size + 2])) == 0  # all windows are large
+    assert size_weight(np.column_stack([contrast - 1.5 + 2.3 * event, size])) == 0
 
 
 def test_simple_detectors_match_their_formulas():
@@ -172,7 +198,8 @@ def test_accuracy_on_real_fields(shared, tmp_path, monkeypatch):
     monkeypatch.setattr("workflow.study.scoring.events.SEEDS", range(2))
     monkeypatch.setattr("workflow.study.scoring.events.OTHER_SHAPES", {})
     themis = shared / "themis_fte" / "windows.csv"
-    check_events.run(shared / "mms" / "cdf", tmp_path / "events.csv", themis)
+    settings = {"recipe": "transient", "device": "cpu"}
+    check_events.run(shared / "mms" / "cdf", settings, tmp_path / "events.csv", mirrored=themis)
     table = read_results(tmp_path / "events.csv").set_index("windows")
     injected = table.loc["MMS (injected)"]
     assert injected.auc_transient >= 0.97
@@ -182,3 +209,6 @@ def test_accuracy_on_real_fields(shared, tmp_path, monkeypatch):
     assert injected.auc_heatmap_peak >= 0.9
     assert table.auc_transient["MMS (injected), 10% events"] >= 0.96
     assert table.auc_transient[["THEMIS", "THEMIS, cropped off centre"]].min() >= 0.93
+    assert table.ari["THEMIS"] >= 0.58
+    assert table.ari["THEMIS, a sixth of its events"] >= 0.4
+    assert table.share_in_cluster_1.filter(like="no events").max() <= 0.03

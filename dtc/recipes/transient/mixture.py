@@ -1,66 +1,73 @@
-"""What unlabelled windows say about their events: how many there are, and whether size tells."""
+"""The odds that a window holds an event, and what unlabelled windows say about those odds.
+
+Each window has two features. `contrast` is the log of its contrast over one that chance seldom
+reaches. `size` is the log of its best pulse's size over the usual background of all the windows.
+"""
 
 import numpy as np
-from scipy.special import expit
+from scipy.fft import dct, idct
+from scipy.special import expit, logit
+from torch import Tensor
 
-# The dullest windows form groups of their own (ramps, flat lines), which are not the one sought.
-DULL_SHARE = 0.25
-DULL_FACTOR = 14  # a window is dull, too, if the clear ones have this many times its contrast
-CLEAR_SHARE = 0.03  # these count as equally clear, so that one outlier makes no group
-FIRST_WEIGHT = 0.7  # of size, for the first guess at which windows hold events
-MIN_SIZE_WEIGHT = 0.02  # of two equally clean pulses, the larger still comes first
-MAX_SIZE_WEIGHT = 1.5
-CORRELATION_GAIN = 3.5
-EM_STEPS = 4  # few: left to converge, the mixture drifts to quiet against turbulent windows
+SURROGATES = 400
+SURROGATE_VALUES = 2**19
+LARGE = 1.65  # a pulse of this size is as likely an event as not
+# How fast the log odds rise with contrast alone, and with size and contrast together.
+CONTRAST_SLOPE = 6.0
+SIZE_SLOPES = 2.5, 0.5
+UNCLEAR_SHARE = 0.3  # the windows of least contrast, which hardly ever hold an event
+DULL = -2.3  # ramps and flat lines have less contrast than this
+DOUBTFUL = 0.4  # a contrast this near 0 decides nothing
+LARGE_SHARES = 0.4, 0.5  # of the unclear windows. Between these, size goes from all to nothing.
+DOUBTFUL_SHARES = 0.05, 0.15  # of all windows. Between these, it goes from nothing to all.
+EVENT_SHARES = 0.001, 0.5
+EM_STEPS = 100
 
 
-def count_events(contrast: np.ndarray) -> int:
-    """The size of the upper group, when the log contrasts are cut in two where that fits best.
+def log_odds(features: Tensor, size_weight: Tensor) -> Tensor:
+    """Of an event in each window, if half of them hold one. `features` is (n, 2)."""
+    contrast, size = features.T
+    with_size = SIZE_SLOPES[0] * (size - LARGE) + SIZE_SLOPES[1] * contrast
+    return (1 - size_weight) * CONTRAST_SLOPE * contrast + size_weight * with_size
 
-    The criterion lies halfway between Otsu's, which favours equal groups, and the likelihood of
-    two Gaussians of one variance, which favours a tiny one.
+
+def surrogates(windows: np.ndarray, contrast: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Windows with no event: the spectra of the less clear half, with random signs."""
+    count = max(20, min(SURROGATES, SURROGATE_VALUES // windows[0].size))
+    rows = np.resize(rng.permutation(np.flatnonzero(contrast <= np.median(contrast))), count)
+    spectra = dct(windows[rows])
+    return idct(spectra * rng.choice([-1, 1], spectra.shape))
+
+
+def seldom_reached(surrogate_contrast: np.ndarray) -> float:
+    """A little above nine in ten of the surrogates' contrasts.
+
+    The power draws it towards its usual value, because the less clear half is a biased sample.
     """
-    n = len(contrast)
-    dull, clear = _bounds(contrast)
-    if dull >= clear:
-        return max(1, int((contrast > clear).sum()))
-    ordered = np.log(np.sort(contrast).clip(dull, clear))
-    below = np.arange(1, n) / n
-    sums = np.cumsum(ordered - ordered.mean())[:-1] / n
-    within = 1 - sums**2 / (below * (1 - below) * ordered.var() + 1e-300)
-    entropy = -below * np.log(below) - (1 - below) * np.log(1 - below)
-    return n - 1 - int(np.argmin(np.log(within.clip(1e-9)) + entropy))
+    return 1.2 * float(np.quantile(surrogate_contrast, 0.9)) ** 0.7
 
 
-def size_weight(contrast: np.ndarray, features: np.ndarray, events: int) -> float:
-    """The weight of the second of `features` (n, 2), size, beside the first, which is contrast.
+def size_weight(features: np.ndarray) -> float:
+    """From 0 to 1. Real events are large, so size counts unless it would mislead or is not needed.
 
-    Real events are both clear and large. Where clear pulses come in all sizes, size would only
-    favour turbulent windows. So the weight is high only where two separate signs agree.
+    It misleads where windows with no clear pulse are often large too. It is not needed where
+    contrast leaves hardly any window in doubt.
     """
-    lively = features[contrast >= _bounds(contrast)[0]]
-    if len(lively) < 3:
-        return MIN_SIZE_WEIGHT
-    correlation = np.corrcoef(lively.T.argsort(stable=True).argsort())[0, 1]  # of ranks
-    weight = min(_discriminant(features, events), CORRELATION_GAIN * correlation)
-    return float(np.clip(weight, MIN_SIZE_WEIGHT, MAX_SIZE_WEIGHT))
+    contrast, size = features.T
+    unclear = (contrast > DULL) & (contrast <= np.quantile(contrast, UNCLEAR_SHARE))
+    large = ((size[unclear] > LARGE).sum() + 0.5) / (unclear.sum() + 1)  # a half if there are none
+    doubtful = (np.abs(contrast) < DOUBTFUL).mean()
+    trusted = np.interp(large, LARGE_SHARES, (1, 0))
+    return float(trusted * np.interp(doubtful, DOUBTFUL_SHARES, (0, 1)))
 
 
-def _bounds(contrast: np.ndarray) -> tuple[float, float]:
-    dull, clear = np.quantile(contrast, [DULL_SHARE, 1 - CLEAR_SHARE])
-    return max(dull, clear / DULL_FACTOR), clear
+def count_events(odds: np.ndarray) -> int:
+    """How many windows more likely hold an event than not, once their share is allowed for.
 
-
-def _discriminant(features: np.ndarray, events: int) -> float:
-    """The ratio of the two weights that part a mixture of two Gaussians."""
-    member = np.zeros(len(features))
-    member[np.argsort(-features @ [1, FIRST_WEIGHT], stable=True)[:events]] = 1
+    The share is the one that the windows' own probabilities average to (Saerens et al. 2002). The
+    rarer events are, the more evidence each needs. With none, the share falls to next to nothing.
+    """
+    share = EVENT_SHARES[1]
     for _ in range(EM_STEPS):
-        weights = np.stack([1 - member, member]).clip(1e-9)
-        totals = weights.sum(axis=1)
-        means = weights @ features / totals[:, None]
-        offsets = features - means[:, None]
-        covariance = np.einsum("gn,gni,gnj->ij", weights, offsets, offsets) / len(features)
-        direction = np.linalg.solve(covariance + 1e-4 * np.eye(2), means[1] - means[0])
-        member = expit((features - means.mean(axis=0)) @ direction + np.log(totals[1] / totals[0]))
-    return direction[1] / max(direction[0], 1e-9)
+        share = np.clip(expit(odds + logit(share)).mean(), *EVENT_SHARES)
+    return int((odds + logit(share) > 0).sum())

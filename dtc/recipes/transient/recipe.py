@@ -1,9 +1,9 @@
 """Cluster windows by their evidence for a short event, wherever in the window it lies.
 
 A fixed bank of templates gives each window a contrast (how clearly its best pulse stands out of its
-own background) and a size (how large its sharpest swing is beside the other windows'). From the
-unlabelled windows it learns the background's colour, the pulses' shape, the share of windows that
-hold one, and how much size counts. docs/mms.md measures what each of these adds.
+own background) and a size (how large that pulse is beside the usual background). From the
+unlabelled windows it learns the background's colour, the pulses' shape, the contrast that chance
+reaches, how much size counts, and the share of windows that hold an event. docs/mms.md has more.
 """
 
 from collections.abc import Iterator
@@ -18,7 +18,13 @@ from dtc.data.series import slices
 from dtc.model.clustering import ClusteringLayer
 from dtc.recipes.base import Fitted, Model, Options, apply, as_tensor
 from dtc.recipes.transient.bank import TINY, Fits, clarity, fit_templates, widths_between
-from dtc.recipes.transient.mixture import count_events, size_weight
+from dtc.recipes.transient.mixture import (
+    count_events,
+    log_odds,
+    seldom_reached,
+    size_weight,
+    surrogates,
+)
 
 WIDEST = 1 / 9  # of the window, so that the widest template just fits in it
 SAMPLE_SERIES = 1000  # for the shape; some of them give the colour
@@ -27,13 +33,17 @@ COLOUR_VALUES = 2**18
 CACHE_VALUES = 2**15  # on a CPU, the fits of this many values stay in its cache
 # Any red background is full of bumps. So in one of these shares of the windows, the clearest bumps
 # must have this many times the contrast of the clearest bipolar pulses.
-BUMP_MARGINS = {1 / 10: 3.0, 1 / 3: 2.2}
+BUMP_MARGINS = {1 / 10: 4.5, 1 / 3: 2.3}
+QUIETEST = 1e-3  # the least background, in deviations of the window
 # Latents run from 0 to this, so that eq. 1 gives assignments from 0.05 to 0.95.
 SPAN = 18.0
 
 
 class RecipeModel(Model):
-    """The first latent rises with the evidence. Beyond two clusters, polarity and width follow."""
+    """The first latent rises with the evidence. Beyond two clusters, polarity and width follow.
+
+    Models saved in format 1 have no `odds`, and keep their own size and evidence.
+    """
 
     colour: Tensor  # the usual amplitude of each width, in deviations of the window
     usual_size: Tensor
@@ -42,13 +52,16 @@ class RecipeModel(Model):
     threshold: Tensor
     spread: Tensor
 
-    def __init__(self, channels: int, length: int, n_clusters: int, shape: str) -> None:
+    def __init__(
+        self, channels: int, length: int, n_clusters: int, shape: str, odds: bool = False
+    ) -> None:
         super().__init__()
         self.config = {
             "channels": channels,
             "length": length,
             "n_clusters": n_clusters,
             "shape": shape,
+            "odds": odds,
         }
         self.widths = widths_between(1, WIDEST * length)
         self.register_buffer("colour", torch.ones(channels, len(self.widths)))
@@ -72,18 +85,23 @@ class RecipeModel(Model):
         return (traces / peaks * self.encode(x)[:, :1] / SPAN).float()
 
     def measure(self, x: Tensor) -> Tensor:
-        """(b, channels, 4): contrast, log size, polarity, and log width over the widest."""
+        """(b, channels, 5): contrast, log size, polarity, log relative width, log background."""
         return torch.cat([self._measure(part) for part in _parts(x)])
 
     def features(self, measures: Tensor) -> Tensor:
-        """(b, 2): contrast and size on scales that can be added; the best channel's."""
+        """(b, 2): contrast and size against their usual values; the best channel's."""
         contrast = measures[..., 0].amax(dim=1) / self.clear_contrast
         size = (measures[..., 1] - self.usual_size).amax(dim=1).clamp(-10, 10)
-        return torch.stack([contrast**0.75 / 0.75, torch.asinh(2 * size) / 2], dim=1)
+        return torch.stack(
+            [(contrast + 1e-3).log() if self.config["odds"] else contrast, size], dim=1
+        )
 
     def evidence(self, measures: Tensor) -> Tensor:
-        contrast, size = self.features(measures).T
-        return contrast + self.size_weight * size
+        features = self.features(measures)
+        if self.config["odds"]:
+            return log_odds(features, self.size_weight)
+        contrast, size = features.T
+        return contrast**0.75 / 0.75 + self.size_weight * torch.asinh(2 * size) / 2
 
     def latents(self, measures: Tensor) -> Tensor:
         # Bounded, since past a centroid eq. 1 would fall again; never saturated, so no ties.
@@ -92,7 +110,7 @@ class RecipeModel(Model):
         if self.config["n_clusters"] <= 2:
             return SPAN * event
         best = measures[torch.arange(len(measures)), measures[..., 0].argmax(dim=1)]
-        traits = best[:, 2:] * best.new_tensor([1 / 3, 1 / 6])  # neither outweighs the evidence
+        traits = best[:, 2:4] * best.new_tensor([1 / 3, 1 / 6])  # neither outweighs the evidence
         return SPAN * event * torch.cat([torch.ones_like(event), traits], dim=1)
 
     def fits(self, x: Tensor) -> Iterator[Fits]:
@@ -112,19 +130,19 @@ class RecipeModel(Model):
             yield fits, clarity(fits, x.shape[2]), weight
 
     def _measure(self, x: Tensor) -> Tensor:
-        contrasts, swings, signs = [], [], []
+        contrasts, signs, sizes = [], [], []
         for fits, clear, weight in self._contrasts(x):
             peak, place = clear.max(dim=2, keepdim=True)
             contrasts.append(peak[..., 0] * weight)
             signs.append(fits.amplitude.gather(2, place)[..., 0].sign())
-            # Magnetic turbulence, like Kolmogorov's, grows with the cube root of the scale.
-            swings.append(fits.amplitude.abs().amax(dim=2) / fits.width.T ** (1 / 3))
+            sizes.append(_size(fits) if self.config["odds"] else _format1_size(fits))
         contrast, best = torch.cat(contrasts, dim=1).max(dim=1)
-        swing = torch.cat(swings, dim=1).amax(dim=1)
-        size = swing.log() + 0.6 * _standardise(x)[1].flatten().log()
+        deviation = _standardise(x)[1].flatten().log() * (1 if self.config["odds"] else 0.6)
+        size, background = torch.cat(sizes, dim=2).amax(dim=2).log() + deviation
         polarity = torch.cat(signs, dim=1).gather(1, best[:, None])[:, 0]
         width = x.new_tensor(self.widths)[best].div(self.widths[-1]).log()
-        return torch.stack([contrast, size, polarity, width], dim=1).view(*x.shape[:2], 4)
+        measures = torch.stack([contrast, size, polarity, width, background], dim=1)
+        return measures.view(*x.shape[:2], -1)
 
     def _trace(self, x: Tensor) -> Tensor:
         trace = torch.zeros_like(x)
@@ -135,12 +153,30 @@ class RecipeModel(Model):
         return trace.amax(dim=1)
 
 
+def _size(fits: Fits) -> Tensor:
+    """(2, rows, widths): the largest pulse, and the background that it stands in.
+
+    A pulse's amplitude counts for less if it has a weak lobe, fits badly, or hardly stands out.
+    """
+    amplitude = fits.amplitude.abs()
+    background = amplitude.median(dim=2).values.clamp_min(QUIETEST)
+    pulse = (
+        amplitude.square_().mul_(fits.height).mul_(fits.match).amax(dim=2).div(background).sqrt()
+    )
+    return torch.stack([pulse, background]) / fits.width.T**0.2  # turbulence grows with the width
+
+
+def _format1_size(fits: Fits) -> Tensor:
+    return (fits.amplitude.abs().amax(dim=2) / fits.width.T ** (1 / 3)).expand(2, -1, -1)
+
+
 @torch.no_grad()
 def fit(series: np.ndarray, options: Options) -> Fitted[RecipeModel]:
     rng = np.random.default_rng(options.seed)
     count = max(8, min(SAMPLE_SERIES, SAMPLE_VALUES // series[0].size))
     sample = as_tensor(series[np.sort(rng.permutation(len(series))[:count])], options.device)
     model, measures = _choose_shape(sample, options.n_clusters)
+    model.clear_contrast.fill_(_chance_contrast(model, sample, measures, rng))
     if len(sample) < len(series):
         measures = apply(model.measure, series, options.device)
     calibrate(model, measures)
@@ -168,7 +204,9 @@ def _choose_shape(sample: Tensor, n_clusters: int) -> tuple[RecipeModel, Tensor]
 
 
 def _start(sample: Tensor, n_clusters: int, shape: str) -> RecipeModel:
-    model = RecipeModel(sample.shape[1], sample.shape[2], n_clusters, shape).to(sample.device)
+    model = RecipeModel(sample.shape[1], sample.shape[2], n_clusters, shape, odds=True).to(
+        sample.device
+    )
     model.colour.copy_(_colour(model, sample))
     return model
 
@@ -180,18 +218,24 @@ def _colour(model: RecipeModel, sample: Tensor) -> Tensor:
         torch.cat([fits.amplitude.abs().median(dim=2).values for fits in model.fits(part)], dim=1)
         for part in _parts(few)
     ]
-    return torch.cat(levels).view(*few.shape[:2], -1).median(dim=0).values.clamp_min(1e-3)
+    return torch.cat(levels).view(*few.shape[:2], -1).median(dim=0).values.clamp_min(QUIETEST)
+
+
+def _chance_contrast(
+    model: RecipeModel, sample: Tensor, measures: Tensor, rng: np.random.Generator
+) -> float:
+    windows, contrast = _standardise(sample)[0].cpu().numpy(), measures[..., 0].amax(dim=1)
+    eventless = sample.new_tensor(surrogates(windows, contrast.cpu().numpy(), rng))
+    return seldom_reached(model.measure(eventless)[..., 0].amax(dim=1).cpu().numpy()) or 1
 
 
 def calibrate(model: RecipeModel, measures: Tensor) -> None:
-    """Learn the scales of contrast and size, their weights, and where events begin."""
-    sizes = measures[..., 1].nan_to_num(neginf=torch.nan)  # a flat window has no size
-    model.usual_size.copy_(sizes.nanmedian(dim=0).values.nan_to_num())
-    raw = measures[..., 0].amax(dim=1).cpu().numpy()
-    model.clear_contrast.fill_(np.quantile(raw, 0.9) or 1)
-    events = count_events(raw)
-    model.size_weight.fill_(size_weight(raw, model.features(measures).cpu().numpy(), events))
+    """Learn the usual background, how much size counts, and where events begin."""
+    backgrounds = measures[..., 4].nan_to_num(neginf=torch.nan)  # a flat window has none
+    model.usual_size.copy_(backgrounds.nanmedian(dim=0).values.nan_to_num())
+    model.size_weight.fill_(size_weight(model.features(measures).cpu().numpy()))
     evidence = np.sort(model.evidence(measures).cpu().numpy())
+    events = max(1, min(count_events(evidence), len(evidence) - 1))  # no cluster is left empty
     weakest = evidence[-events]
     below = evidence[evidence < weakest]
     model.threshold.fill_((weakest + below[-1]) / 2 if len(below) else weakest + 1e-9)
