@@ -39,8 +39,8 @@ paper:
 kshape: {max_iter: 100}
 bootstrap: {samples: 1000, permutations: 1000}
 
-# The `scan` target: a probe and a time range in UTC, or a folder of CDF files.
-scan: {probe: null, start: null, end: null, folder: null, mode: srvy, top: 20}
+# The `scan` target: a probe (or all) and a time range in UTC, or a folder of CDF files.
+scan: {probe: null, start: null, end: null, folder: null, listed: null, mode: srvy, top: 20}
 
 # The `benchmark` and `speed` targets stop a peer after `cap` seconds on one set.
 benchmark: {cap: 120}

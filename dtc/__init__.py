@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from dtc.data.windows import windows
     from dtc.estimator import DTC
+    from dtc.scan.find import find_events
 
 __version__ = "0.1.0"
-__all__ = ["DTC", "windows"]
+__all__ = ["DTC", "find_events", "windows"]
 
 
 def __getattr__(name: str) -> Any:
@@ -17,4 +18,6 @@ def __getattr__(name: str) -> Any:
         return import_module("dtc.estimator").DTC
     if name == "windows":
         return import_module("dtc.data.windows").windows
+    if name == "find_events":
+        return import_module("dtc.scan.find").find_events
     raise AttributeError(f"module 'dtc' has no attribute {name!r}")

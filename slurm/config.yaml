@@ -38,7 +38,6 @@ groups:
   report_results: report
   report_clusters: report
   merge_scan: report
-  report_scan: report
   tabulate: report
   plot_speed: report
   benchmark_ours: benchmark

@@ -1,148 +1,201 @@
+"""The detector and what it measures, on simulated fields."""
+
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.optimize import minimize_scalar
+from scipy.signal import csd
+from scipy.spatial.transform import Rotation
 
-from dtc.data.mms.field import Segment
-from dtc.data.mms.grid import RATE, STEP
-from dtc.data.mms.simulate import turbulence, write_cdf
-from dtc.data.mms.times import SECOND, parse_utc
-from dtc.errors import InputError
-from dtc.scan.candidates import CANDIDATE, read_candidates, strongest_apart
-from dtc.scan.detect import find_pulses
-from dtc.scan.results import Scan
-from workflow.steps.scan import day as scan_day
-from workflow.steps.scan import merge as merge_scan
-from workflow.steps.scan import report as report_scan
-from workflow.study.data.inject import bipolar_pulse
-from workflow.study.scan_plan import plan_scan
+from dtc import find_events
+from dtc.data.mms.normal import magnetopause_distance
+from dtc.scan.chance import surrogate
+from dtc.scan.detect import APART, PULSE, strongest_apart
+from dtc.scan.fits import Grid, best_fits, bipolar
+from workflow.study.data import ropes
+from workflow.study.scoring.scans import LMN, ROPES, themis_figures
 
-MIDNIGHT = parse_utc("2016-12-04")
+TIME = ropes.seconds(1800)
 
 
-def calm(seconds, rate=RATE, seed=0):
-    """A simulated field with 0.5 nT of turbulence. At the subsolar point, B_N is column 0."""
-    return turbulence(seconds * rate, rate, np.random.default_rng(seed)) / 4
+def noisy(seed=0):
+    return ropes.noisy(TIME, np.random.default_rng(seed))
 
 
-def pulse(field, second, sigma=4, amplitude=10, rate=RATE):
-    field[:, 0] += amplitude * bipolar_pulse(len(field), second * rate, sigma * rate)
-    return field
+def calm(seed=0, time=TIME):
+    return ropes.turbulent(time, 0.5, np.random.default_rng(seed))
 
 
-def search(field):
-    time = np.arange(len(field)) * STEP
-    return find_pulses(Segment(time, field[:, ::-1], np.zeros_like(field)))
+def search(field, time=TIME, **options):
+    """The catalogue, with each centre in seconds."""
+    table = find_events(time, field, **{"normal": LMN} | options)
+    return table.assign(centre=(table.time_utc - pd.Timestamp(0, tz="UTC")).dt.total_seconds())
 
 
-def run_scan(folder, out, **settings):
-    days = []
-    for day in plan_scan({"folder": folder, **settings}).values():
-        days.append(out / f"{day.name}.npz")
-        scan_day.run(list(day.files), day.probe, day.start, day.end, days[-1])
-    merge_scan.run(days, out / "candidates.csv")
-    return days, read_candidates(out / "candidates.csv")
+def test_the_fit_is_least_squares():
+    b_n = 5 * bipolar((np.arange(200) - 100) / 4) + np.random.default_rng(0).normal(size=200) / 9
+    grid = Grid(0, 1.0, np.array([0 * b_n, 0 * b_n, b_n]), narrowest=2)
+    (best,) = [peaks for peaks in best_fits(grid, lambda width: 3) if len(peaks.centre)]
+    slope = np.polyfit(bipolar(np.arange(-16, 17) / 4), b_n[84:117], 1)[0]
+    assert best.amplitude == pytest.approx([slope])
+    assert [*best.centre, *best.width] == pytest.approx([100, 4], abs=0.3)
 
 
-@pytest.mark.parametrize(("sigma", "amplitude"), [(1, 8), (3, -10), (7, 25), (18, -12)])
-def test_a_pulse_is_found_once_and_measured(sigma, amplitude):
-    (found,) = search(pulse(calm(900), 400, sigma, amplitude))
-    assert found["time"] / SECOND == pytest.approx(400, abs=sigma / 3)
-    assert found["duration"] == pytest.approx(4 * sigma, rel=0.2)
-    assert found["peak_to_peak"] == pytest.approx(2 * abs(amplitude), rel=0.15)
-    assert found["rising"] == (amplitude > 0)
+@pytest.mark.parametrize("duration", [1, 2, 12, 45, 120, 240, 300])
+@pytest.mark.parametrize(("amplitude", "core"), [(10, 10), (-10, 0)])
+def test_a_pulse_of_any_duration_is_found_once_and_measured(duration, amplitude, core):
+    (found,) = search(calm() + ropes.rope(TIME, 900, duration, amplitude, core)).itertuples()
+    assert found.centre == pytest.approx(900, abs=duration / 15)
+    assert found.duration_s == pytest.approx(duration, rel=0.12)
+    assert (found.end_utc - found.start_utc).total_seconds() == pytest.approx(duration, rel=0.12)
+    assert found.peak_to_peak_nt == pytest.approx(20, rel=0.15)
+    assert found.polarity == ("negative-positive" if amplitude > 0 else "positive-negative")
+    assert found.core_field_nt == pytest.approx(core, abs=2.5)
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("height", [15, -15])
+def test_a_step_does_not_hide_a_rope_beside_it(seed, height):
+    field = noisy(seed) + ropes.rope(TIME, 900) + ropes.step(TIME, 920, height)
+    assert list(search(field).centre) == pytest.approx([900], abs=1)
+
+
+@pytest.mark.parametrize(
+    "placed", [*list(ROPES.values())[1:3], [(900 + 10 * i, 10) for i in range(5)]]
+)
+def test_neighbouring_ropes_are_all_found(placed):
+    found = search(noisy() + sum(ropes.rope(TIME, *rope) for rope in placed))
+    assert sorted(found.centre) == pytest.approx([centre for centre, _ in placed], abs=1)
+
+
+@pytest.mark.parametrize("kind", ["linear", "circular", "compressional", "packets"])
+def test_waves_give_under_one_candidate_an_hour(kind):
+    rng = np.random.default_rng(0)
+    cases = [(10, 5), (25, 2), (35, 5), (60, 4)]  # half an hour each
+    assert sum(len(search(noisy() + ropes.wave(TIME, kind, *case, rng))) for case in cases) < 2
+
+
+def test_a_core_field_raises_a_score_and_a_current_sheet_or_a_hole_lowers_it():
+    pulse = ropes.rope(TIME, 900, 20, core=0)
+    hole = np.outer(np.exp(-(((TIME - 900) / 7) ** 2)), ropes.AMBIENT) * -0.8
+    added = ropes.rope(TIME, 900, 20), pulse, pulse + hole, ropes.current_sheet(TIME, 900)
+    rope, bare, *others = (search(calm() + x, min_score=0.1).score[0] for x in added)
+    assert rope > 1.2 * bare > 1.2
+    assert max(others) < 1
+
+
+def test_a_rope_with_long_tails_is_found_beside_a_step_but_an_overshooting_step_is_not():
+    u = (TIME - 900) / 1.25
+    gold_hoyle = 20 * np.column_stack([0 * u, -np.ones_like(u), u]) / (1 + u**2)[:, None]
+    for height in (0, 15, -15):
+        found = search(noisy() + gold_hoyle + ropes.step(TIME, 920, height))
+        assert list(found.centre) == pytest.approx([900], abs=1)
+    assert search(noisy() + ropes.rope(TIME, 900, 20, core=0) + ropes.step(TIME, 900, 30)).empty
 
 
 def test_quiet_hours_give_no_candidates():
-    assert len(search(calm(3 * 3600))) == 0
-    assert len(search(np.full((2000, 3), 30.0))) == 0
+    time = ropes.seconds(3 * 3600)
+    assert search(calm(time=time), time).empty
+    assert search(np.full((2000, 3), 30.0), time[:2000]).empty
 
 
 @pytest.mark.parametrize("size", [20, 2000])
-def test_steps_and_spikes_are_no_candidates(size):
-    field = pulse(calm(2400), 2200, amplitude=5)
-    seconds = np.arange(len(field)) / RATE
-    field[:, 0] += size * (seconds > 200) - size * np.tanh((seconds - 600) / 5)
-    field[:, 0] += size * (abs(seconds - 1000) < 10)  # out and back again
-    field[1400 * RATE, 0] += size
-    field[1800 * RATE : 1800 * RATE + 2, 0] += size, -size
-    field[2215 * RATE, 0] += size  # beside the pulse, which it must not hide
-    assert search(field)["time"] / SECOND == pytest.approx([2200], abs=1)
+@pytest.mark.parametrize("every", [1, 48])
+def test_steps_and_spikes_are_no_candidates(size, every):
+    field = calm() + ropes.rope(TIME, 1650, 16, 6, 6)
+    field[:, 2] += size * (TIME > 200) - size * np.tanh((TIME - 500) / 5)
+    field[:, 2] += size * (abs(TIME - 800) < 10)  # out and back again
+    field[1101 * 16, 2] += size
+    field[1350 * 16 : 1350 * 16 + 2, 2] += size, -size
+    field[1665 * 16 + 1, 2] += size  # beside the rope, which it must not hide
+    assert list(search(field[::every], TIME[::every]).centre) == pytest.approx([1650], abs=1.5)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_merging_leaves_no_overlap_and_drops_only_for_a_better_one(seed):
+def test_the_cadence_hardly_changes_a_score():
+    time = np.arange(900 * 128) / 128
+    field = ropes.AMBIENT + ropes.rope(time, 450, 40)
+    found = pd.concat(search(field[::k], time[::k]) for k in (1, 8, 16, 26, 128, 385))
+    assert list(found.centre) == pytest.approx([450] * 6, abs=0.3)
+    assert list(found.score) == pytest.approx([found.score.max()] * 6, rel=0.05)
+
+
+def test_a_change_of_cadence_is_no_gap():
+    kept = (TIME < 600) | (np.arange(len(TIME)) % 48 == 0)
+    field = calm() + ropes.rope(TIME, 300, 4) + ropes.rope(TIME, 1200, 30)
+    assert sorted(search(field[kept], TIME[kept]).centre) == pytest.approx([300, 1200], abs=1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_score_is_the_same_wherever_the_file_ends_or_else_is_flagged(seed):
+    field = ropes.turbulent(TIME, 1, np.random.default_rng(seed)) + ropes.rope(TIME, 900)
+    whole = search(field).iloc[0]
+    for first, last in (0, 915), (870, 1800), (333.3, 1000), (811, 1500):
+        kept = (first <= TIME) & (last > TIME)
+        cut = search(field[kept], TIME[kept]).iloc[0]
+        assert cut.near_edge == (min(900 - first, last - 900) < 60)
+        assert cut.near_edge or (cut.score, cut.time_utc) == (whole.score, whole.time_utc)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_merging_leaves_pulses_apart_and_drops_only_for_a_better_one(seed):
     rng = np.random.default_rng(seed)
-    found = np.zeros(60, CANDIDATE)
-    found["time"] = rng.integers(0, 600 * SECOND, 60)
-    found["duration"], found["score"] = rng.uniform(3, 80, 60), rng.random(60)
-    kept = found[strongest_apart(found)]
+    pulses = np.rec.fromarrays(rng.uniform(0.5, [600, 20, 1, 9], (60, 4)).T, PULSE)
+    kept = pulses[strongest_apart(pulses)]
 
-    def overlap(a, b):
-        return abs(a["time"] - b["time"]) / SECOND < (a["duration"] + b["duration"]) / 2
+    def close(a, b):
+        return abs(a.centre - b.centre) < APART * (a.width + b.width)
 
-    assert not any(overlap(a, b) for a, b in combinations(kept, 2))
-    assert all(any(overlap(a, b) and b["score"] >= a["score"] for b in kept) for a in found)
-    assert (np.diff(kept["score"]) <= 0).all()
+    assert not any(close(a, b) for a, b in combinations(kept, 2))
+    assert all(any(close(a, b) and b.score >= a.score for b in kept) for a in pulses)
+    assert (np.diff(kept.score) <= 0).all()
 
 
-@pytest.mark.parametrize("late", [-0.3, 0, 0.3, 20])
-def test_a_pulse_at_midnight_is_listed_once(tmp_path, late):
-    field = pulse(calm(1200), 600 + late)
-    time = MIDNIGHT + (np.arange(len(field)) - 600 * RATE) * STEP
-    for half in (time < MIDNIGHT, time >= MIDNIGHT):
-        write_cdf(tmp_path, time[half], field[half])
-    _, (row,) = run_scan(tmp_path, tmp_path)
-    assert (parse_utc(row["time_utc"]) - MIDNIGHT) / SECOND == pytest.approx(late, abs=1)
-    assert (row["polarity"], row["x_gsm_re"]) == ("negative-positive", "10.00")
-    assert row["probe"] == "mms1 (simulated)"
+def test_the_rise_and_the_minimum_variance_axis_in_any_frame():
+    turn = Rotation.random(random_state=0)
+    field = turn.apply(calm() + ropes.rope(TIME, 900, 20, 15, 20))
+    (found,) = search(field, normal=3 * turn.apply([0, 0, 1])).itertuples()
+    inside = field[abs(TIME - found.centre) <= found.duration_s / 2]
+    _, spread, axes = np.linalg.svd(inside - inside.mean(axis=0), full_matrices=False)
+    axis = [found.mva_x, found.mva_y, found.mva_z]
+    assert abs(axes[2] @ axis) == pytest.approx(1, abs=2e-3)
+    assert abs(turn.apply([1, 0, 0]) @ axis) > 0.99  # B_L is the component that stays the same
+    assert found.mva_ratio == pytest.approx((spread[1] / spread[2]) ** 2, rel=0.1)
+    assert found.b_rise_nt == pytest.approx(np.hypot(25, 30) - np.hypot(25, 10), abs=1)
 
 
-def test_survey_and_burst_files_give_the_same_candidate(tmp_path):
-    field = pulse(calm(300, 128), 150, rate=128)
-    time = MIDNIGHT + 3600 * SECOND + np.arange(len(field)) * STEP // 8
-    rows = []
-    for mode, every in (("brst", 1), ("srvy", 8), ("srvy", 16)):
-        folder = tmp_path / str(every)
-        write_cdf(folder, time[::every], field[::every], mode=mode)
-        rows += run_scan(folder, folder)[1]
-    assert len(rows) == 3
-    assert len({row["time_utc"] for row in rows}) == 1
-    assert [float(row["score"]) for row in rows] == pytest.approx(
-        [float(rows[0]["score"])] * 3, 0.05
-    )
+@pytest.mark.parametrize("position", [(12, 0, 0), (9, 0, 0), (-5, 15, 8), (3, -16, 0)])
+def test_the_distance_is_to_the_nearest_point_of_shues_surface(position):
+    def radius(angle):
+        return 10.2519 * (2 / (1 + np.cos(angle))) ** 0.58965
+
+    point = complex(position[0], np.hypot(*position[1:]))
+    nearest = minimize_scalar(lambda a: abs(radius(a) * np.exp(1j * a) - point), bounds=(0, 2.5))
+    expected = np.copysign(nearest.fun, abs(point) - radius(np.angle(point)))
+    assert magnetopause_distance(np.array(position)) == pytest.approx(expected, abs=1e-3)
 
 
-def test_gaps_are_skipped_counted_and_shown(tmp_path):
-    field = pulse(pulse(calm(1200), 100), 1000, amplitude=20)
-    field[300 * RATE : 400 * RATE] = field[405 * RATE : 500 * RATE] = np.nan
-    field[500 * RATE :, 0] += 40
-    write_cdf(tmp_path, MIDNIGHT + np.arange(len(field)) * STEP, field)
-    days, rows = run_scan(tmp_path, tmp_path, start="2016-12-04", end="2016-12-04T00:15")
-    assert [round((parse_utc(row["time_utc"]) - MIDNIGHT) / SECOND) for row in rows] == [100]
-    (day,) = Scan(days).days
-    assert (day.scanned, day.skipped, day.too_short) == (700, 200, 5)
-    seconds, snippet = Scan(days).snippet(0)
-    assert seconds[snippet[:, 2].argmax()] == pytest.approx(4, abs=1)
-    report_scan.run(days, tmp_path / "candidates.csv", 5, tmp_path / "report.html")
-    page = (tmp_path / "report.html").read_text()
-    assert "Scanned 11.7 min and skipped 3.3 min" in page
-    assert "simulated" in page
-    assert rows[0]["time_utc"] in page
-    assert page.count("data:image/png") == page.count("<img") == 2
+def test_a_surrogate_keeps_the_spectra_and_cross_spectra():
+    rng = np.random.default_rng(0)
+    field = (noisy() + ropes.wave(TIME, "circular", 10, 3, rng)).T
+    copy = surrogate(field, 1 / 16, rng)
+    assert copy.mean(axis=1) == pytest.approx(field.mean(axis=1), abs=0.05)
+    assert copy.std(axis=1) == pytest.approx(field.std(axis=1), rel=0.05)
+    ours, theirs = (csd(b[1], b[2], nperseg=1600)[1][10] for b in (copy, field))
+    assert ours == pytest.approx(theirs, rel=0.1)
 
 
-def test_a_quiet_scan_with_a_missing_day_still_reports(tmp_path):
-    write_cdf(tmp_path, MIDNIGHT + np.arange(300 * RATE) * STEP, calm(300))
-    days, rows = run_scan(tmp_path, tmp_path, start="2016-12-02", end="2016-12-05")
-    assert rows == []
-    report_scan.run(days, tmp_path / "candidates.csv", 5, tmp_path / "report.html")
-    assert "0 candidates" in (tmp_path / "report.html").read_text()
-    with pytest.raises(InputError, match="no valid mms1 FGM data"):
-        merge_scan.run(days[:1], tmp_path / "none.csv")
+def test_chance_rates_match_what_turbulence_gives_and_set_a_rope_apart():
+    time = ropes.seconds(6 * 3600)
+    field = ropes.turbulent(time, 2, np.random.default_rng(0)) + ropes.rope(time, 900, 10, 25, 25)
+    rates = search(field, time, min_score=0.6).chance_per_hour
+    assert rates[0] <= 0.02
+    assert np.sum(rates[1:] <= 3) == pytest.approx(3 * 6, rel=0.5)
 
 
-def test_real_bursts_give_a_short_list_on_the_dusk_flank(shared, tmp_path):
-    _, rows = run_scan(shared / "mms" / "cdf", tmp_path, start="2015-09-02", end="2015-09-03")
-    assert 1 <= len(rows) <= 10
-    assert all(float(row["y_gsm_re"]) > 9 and row["probe"] == "mms1" for row in rows)
+def test_listed_themis_events_rank_high(shared):
+    figures = themis_figures(list((shared / "themis_series").glob("*.csv")))
+    found = {measure: value for case, measure, value in figures if case == "THEMIS, all"}
+    assert found["scan: found in as many"] >= 31
+    assert found["scan: found in twice as many"] >= 44

@@ -29,8 +29,8 @@ def test_days_tile_the_range_and_pad_only_inside_it():
     assert (first.name, second.name) == ("2016-12-03", "2016-12-04")
     assert first.end == second.start == "2016-12-04T00:00:00.000Z"
     assert (first.fetch_start, second.fetch_end) == (first.start, second.end)
-    assert first.fetch_end == "2016-12-04T00:05:00.000Z"
-    assert second.fetch_start == "2016-12-03T23:55:00.000Z"
+    assert first.fetch_end == "2016-12-04T00:40:00.000Z"
+    assert second.fetch_start == "2016-12-03T23:20:00.000Z"
     assert first.files is None
 
 
@@ -100,6 +100,14 @@ def test_a_folder_of_several_probes_needs_a_choice(tmp_path):
     with pytest.raises(InputError, match="mms1, mms2"):
         plan_scan({"folder": tmp_path})
     assert list(plan_scan({"folder": tmp_path, "probe": "mms2"})) == ["2016-12-04"]
+
+
+def test_all_probes_are_a_job_each(tmp_path):
+    assert len(plan_scan(RANGE | {"probe": "ALL"})) == 8
+    folder_of(folder_of(tmp_path, "20161203"), "20161203", probe="mms4")
+    days = plan_scan({"folder": tmp_path, "probe": "all"})
+    assert list(days) == ["2016-12-03_mms1", "2016-12-03_mms4"]
+    assert all([path.name[:4] for path in day.files] == [day.probe] for day in days.values())
 
 
 def test_a_renamed_file_is_dated_by_its_contents(tmp_path):

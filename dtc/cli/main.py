@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from dtc import __version__
-from dtc.cli import cluster, predict
+from dtc.cli import cluster, predict, scan
 from dtc.errors import DTCError, spelling
 
-COMMANDS = (cluster, predict)
+COMMANDS = (cluster, predict, scan)
 
 
 class Parser(argparse.ArgumentParser):

@@ -1,1 +1,1 @@
-"""A search of continuous MMS data for bipolar pulses in B_N, a day at a time."""
+"""A search of continuous magnetometer data for flux transfer events, a day at a time."""

@@ -1,13 +1,13 @@
-"""Candidate events: their record, how overlapping ones are merged, and their CSV."""
-
-import csv
-from bisect import bisect
-from pathlib import Path
+"""What is measured of each pulse, for the catalogue and the page."""
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
-from dtc.data.mms.times import SECOND, format_utc
-from dtc.files import atomic
+from dtc.data.mms.field import Segment
+from dtc.data.mms.normal import lmn_axes
+from dtc.data.mms.times import SECOND
+from dtc.scan.detect import cadence, grid_time
+from dtc.scan.score import CONTEXT, SURROUNDINGS
 
 CANDIDATE = np.dtype(
     [
@@ -17,41 +17,66 @@ CANDIDATE = np.dtype(
         ("rising", "?"),  # the negative lobe comes first
         ("score", "f8"),
         ("position", "f8", 3),  # GSM, Earth radii
+        ("rise", "f8"),  # nT
+        ("core", "f8"),  # nT
+        ("axis", "f8", 3),  # of minimum variance, in the frame of the input
+        ("ratio", "f8"),
+        ("near_edge", "?"),
+        ("chance", "f8"),  # an hour
     ]
 )
-COLUMNS = (
-    *("rank", "time_utc", "duration_s", "peak_to_peak_nt", "polarity", "score"),
-    *("x_gsm_re", "y_gsm_re", "z_gsm_re", "probe"),
-)
+SNIPPET_OFFSETS = np.linspace(-3, 3, 481)  # in durations from the centre
+FEWEST_FOR_VARIANCE = 5  # any three samples lie in a plane, and four nearly do
 
 
-def strongest_apart(found: np.ndarray) -> np.ndarray:
-    """Indices, best first, of the candidates that overlap no better one that is kept."""
-    reach = (found["duration"] / 2 * SECOND).astype(np.int64)
-    starts, ends = (found["time"] - reach).tolist(), (found["time"] + reach).tolist()
-    edges: list[int] = []  # the starts and ends of the kept ones, in order
-    kept = []
-    for index in np.lexsort((found["time"], -found["score"])).tolist():
-        place = bisect(edges, starts[index])
-        if place % 2 == 0 and (place == len(edges) or ends[index] <= edges[place]):
-            edges[place:place] = starts[index], ends[index]
-            kept.append(index)
-    return np.array(kept, dtype=int)
+def measure(segment: Segment, pulse: np.void) -> tuple:
+    """A record of `CANDIDATE`, whose rate by chance is not yet known."""
+    time, width = grid_time(pulse["centre"]), pulse["width"]
+    inside, middle, around = (
+        segment.b_lmn[_within(segment, time, widths * width)] for widths in (2, 1, SURROUNDINGS)
+    )
+    around = around[:: 1 + len(around) // 1000]
+    rise = _strength(inside).max() - np.median(_strength(around))
+    core = _strength(middle[:, :2] - np.median(around[:, :2], axis=0)).max()
+    position = segment.position[np.searchsorted(segment.time, time)]
+    axis, ratio = np.full(3, np.nan), np.nan
+    if len(inside) >= FEWEST_FOR_VARIANCE:
+        variances, axes = variance_axes(inside)
+        axis = axes[2] @ lmn_axes(position[None], segment.normal)[0]
+        ratio = variances[1] / variances[2] if variances[2] > 1e-12 * variances[0] else np.nan
+    near_edge = min(time - segment.time[0], segment.time[-1] - time) / SECOND < CONTEXT * width
+    shape = 4 * width, np.ptp(inside[:, 2]), pulse["amplitude"] > 0
+    return time, *shape, pulse["score"], position, rise, core, axis, ratio, near_edge, np.nan
 
 
-def write_candidates(path: Path, ranked: np.ndarray, probe: str) -> None:
-    with atomic(path) as partial, partial.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(COLUMNS)
-        for rank, row in enumerate(ranked, 1):
-            # In words, since a spreadsheet takes +/- for a formula.
-            polarity = "negative-positive" if row["rising"] else "positive-negative"
-            sizes = f"{row['duration']:.1f}", f"{row['peak_to_peak']:.1f}"
-            place = (f"{value:.2f}" for value in row["position"])
-            time = format_utc(row["time"])
-            writer.writerow([rank, time, *sizes, polarity, f"{row['score']:.2f}", *place, probe])
+def variance_axes(b_lmn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The variances, largest first, and their axes as rows: right-handed, the last outward."""
+    variances, columns = np.linalg.eigh(np.cov(b_lmn.T))
+    most, least = (axis * np.copysign(1, axis[2]) for axis in (columns[:, 2], columns[:, 0]))
+    return variances[::-1], np.array([most, np.cross(least, most), least])
 
 
-def read_candidates(path: Path) -> list[dict[str, str]]:
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
+def snippet(segment: Segment, candidate: np.void) -> np.ndarray:
+    """B_L, B_M, B_N and |B| at the `SNIPPET_OFFSETS`, (points, 4); NaN beyond the run.
+
+    |B| is taken before interpolating, or a turning field would seem to dip between its samples.
+    """
+    seconds = SNIPPET_OFFSETS * candidate["duration"]
+    wait = cadence(segment.time[_within(segment, candidate["time"], seconds[-1])])
+    near = _within(segment, candidate["time"], seconds[-1] + 2 * wait)
+    samples_a_point = int((seconds[1] - seconds[0]) / wait)
+    field = np.column_stack([segment.b_lmn[near], _strength(segment.b_lmn[near])])
+    field = uniform_filter1d(field, samples_a_point | 1, axis=0)
+    known = (segment.time[near] - candidate["time"]) / SECOND
+    return np.column_stack([np.interp(seconds, known, b, np.nan, np.nan) for b in field.T])
+
+
+def _within(segment: Segment, time: int, seconds: float) -> slice:
+    """The samples this near; never fewer than the two on either side of `time`."""
+    reach = int(seconds * SECOND)
+    first, after, last = np.searchsorted(segment.time, [time - reach, time, time + reach + 1])
+    return slice(max(min(first, after - 1), 0), max(last, after + 1))
+
+
+def _strength(field: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(field, axis=1)

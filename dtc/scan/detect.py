@@ -1,77 +1,86 @@
-"""Bipolar pulses in an unbroken run of B_N, found with the transient recipe's template bank.
+"""The detector: candidates in an unbroken run of the field, at any cadence."""
 
-Nothing is learned here. A score must mean the same on every day, or a quiet day would fill the
-list with its least quiet minutes.
-"""
-
-from collections.abc import Iterator
+from bisect import bisect
+from dataclasses import replace
 
 import numpy as np
-import torch
-from scipy.ndimage import median_filter
+from scipy.interpolate import PchipInterpolator
+from scipy.ndimage import maximum_filter1d, median_filter, minimum_filter1d, uniform_filter1d
 
 from dtc.data.mms.field import Segment
-from dtc.data.mms.grid import RATE
-from dtc.recipes.transient.bank import TINY, Fits, clarity, fit_templates, widths_between
-from dtc.scan.candidates import CANDIDATE, strongest_apart
+from dtc.data.mms.grid import PHASE, RATE, STEP
+from dtc.data.mms.times import SECOND
+from dtc.scan.fits import STEPS_PER_WIDTH, Grid, best_fits
+from dtc.scan.score import least_amplitude, score_peaks
 
-MIN_SCORE = 1.0
-MIN_PEAK_TO_PEAK = 3.0  # nT
-# In steps. A pulse lasts four widths: from 3 s to 80 s.
-WIDTHS = widths_between(0.75 * RATE, 21 * RATE)
-BACKGROUND = 90 * RATE
-BACKGROUND_WIDTHS = 12  # for pulses too wide for that
-SPIKE = 7  # a median of this many steps removes one bad sample, at 8 Hz too
-USUAL_HEIGHT = 4.0  # nT
-FLOOR = 0.1  # nT, the magnetometer's accuracy: a calmer background makes no pulse clearer
+SPIKE_SECONDS = 0.45  # covers one bad sample at 8 Hz, with the ringing of its interpolation
+RESOLVED = 0.6  # the least width, in samples: each lobe needs one
+APART = 1.5  # times the sum of their widths. Closer pulses would share a lobe.
+PULSE = np.dtype([("centre", "f8"), ("width", "f8"), ("amplitude", "f8"), ("score", "f8")])
 
 
-def find_pulses(
-    segment: Segment, min_score: float = MIN_SCORE, min_peak_to_peak: float = MIN_PEAK_TO_PEAK
-) -> np.ndarray:
-    """Candidates that do not overlap, best first."""
-    b_n = median_filter(segment.b_lmn[:, 2].astype(float), SPIKE, mode="mirror")
-    b_n -= b_n.mean()
-    sums = np.pad(np.cumsum([b_n, b_n**2], axis=1), ((0, 0), (1, 0)))
-    widths = [width for width in WIDTHS if 6 * width <= len(b_n)]
-    parts = [np.empty(0, CANDIDATE)]
-    for fits in fit_templates(torch.from_numpy(b_n)[None], "bipolar", widths):
-        parts += _peaks(fits, _scores(fits, sums), min_score, segment)
-    found = np.concatenate(parts)
-    found = found[strongest_apart(found)]
-    for row, centre in zip(found, np.searchsorted(segment.time, found["time"]), strict=True):
-        reach = round(row["duration"] * RATE / 2)
-        row["peak_to_peak"] = np.ptp(b_n[max(centre - reach, 0) : centre + reach + 1])
-    return found[found["peak_to_peak"] >= min_peak_to_peak]
+def find_pulses(grid: Grid, min_score: float) -> np.ndarray:
+    """The pulses that reach `min_score` and share no lobe with a better one, best first."""
+    parts = [np.empty(0, PULSE)]
+    for fitted in best_fits(grid, lambda width: least_amplitude(width, min_score)):
+        peaks, scores = score_peaks(fitted, min_score)
+        parts.append(np.rec.fromarrays([peaks.centre, peaks.width, peaks.amplitude, scores], PULSE))
+    pulses = np.concatenate(parts)
+    return pulses[strongest_apart(pulses)]
 
 
-def _scores(fits: Fits, sums: np.ndarray) -> np.ndarray:
-    """(widths, blocks): contrast with the surrounding field, times the root of the height."""
-    width, length = fits.width.numpy(), sums.shape[1] - 1
-    span = np.minimum(np.maximum(BACKGROUND, BACKGROUND_WIDTHS * width).astype(int), length)
-    centre = np.arange(fits.height.shape[2]) * fits.block + fits.block // 2
-    low = (centre - span // 2).clip(0, length - span)
-    total, squares = sums[:, low + span] - sums[:, low]
-    variance = (squares / span - (total / span) ** 2).clip(0) + FLOOR**2
-    contrast = clarity(fits, torch.from_numpy(variance * span))[0].numpy() / np.sqrt(variance)
-    size = np.sqrt(fits.height[0].numpy() / USUAL_HEIGHT)
-    # Below 1 where the swing is partly a step, as at a crossing with an overshoot on each side.
-    balance = (fits.height / fits.amplitude.abs().clamp_min(TINY))[0].sqrt().numpy()
-    whole = (centre >= 2 * width) & (centre < length - 2 * width)  # not cut by a gap
-    return contrast * (width / span) ** 0.25 * size * balance * whole
+def strongest_apart(pulses: np.ndarray) -> np.ndarray:
+    """Indices, best first, of the pulses that are apart from every better one that is kept."""
+    reach = APART * pulses["width"]
+    starts, ends = (pulses["centre"] - reach).tolist(), (pulses["centre"] + reach).tolist()
+    edges: list[float] = []  # the starts and ends of the kept ones, in order
+    kept = []
+    for index in np.lexsort((pulses["centre"], -pulses["score"])).tolist():
+        place = bisect(edges, starts[index])
+        if place % 2 == 0 and (place == len(edges) or ends[index] <= edges[place]):
+            edges[place:place] = starts[index], ends[index]
+            kept.append(index)
+    return np.array(kept, dtype=int)
 
 
-def _peaks(
-    fits: Fits, scores: np.ndarray, min_score: float, segment: Segment
-) -> Iterator[np.ndarray]:
-    for width, score, amplitude in zip(fits.width, scores, fits.amplitude[0].numpy(), strict=True):
-        inner = score[1:-1]
-        blocks = 1 + np.flatnonzero(
-            (inner >= min_score) & (inner > score[:-2]) & (inner >= score[2:])
-        )
-        centres = blocks * fits.block + fits.block // 2
-        found = np.zeros(len(blocks), CANDIDATE)
-        found["time"], found["position"] = segment.time[centres], segment.position[centres]
-        found["duration"] = 4 * float(width) / RATE
-        found["rising"], found["score"] = amplitude[blocks] > 0, score[blocks]
-        yield found
+def without_spikes(segment: Segment) -> Segment:
+    """A sample takes the running median's value if it is further from it than that median varies.
+
+    Data slower than about 7 Hz stay as they are: there a real lobe may be a single sample.
+    """
+    size = int((SPIKE_SECONDS / cadence(segment.time) - 1) // 2) * 2 + 1
+    if size < 3:
+        return segment
+    field = np.array(segment.b_lmn.T, dtype=float, order="C")
+    for values in field:
+        median = median_filter(values, size, mode="mirror")
+        varies = maximum_filter1d(median, size) - minimum_filter1d(median, size)
+        np.copyto(values, median, where=np.abs(values - median) > varies)
+    return replace(segment, b_lmn=field.T)
+
+
+def on_grid(segment: Segment) -> Grid:
+    """The run on the coarsest grid that keeps all it resolves, at 16 Hz at most."""
+    wait = cadence(segment.time)
+    narrowest = RESOLVED * wait
+    step = STEP << max(0, int(np.log2(narrowest / STEPS_PER_WIDTH * RATE)))
+    first, last = -((PHASE - segment.time[0]) // step), (segment.time[-1] - PHASE) // step
+    times, field = np.arange(first, last + 1) * step + PHASE, segment.b_lmn.T
+    if not np.array_equal(times, segment.time):
+        if (factor := round(step / SECOND / wait)) > 1:
+            field = uniform_filter1d(field, factor | 1)
+        # Unlike a spline, this cubic never overshoots, which would give a spike a second lobe.
+        with np.errstate(over="ignore"):  # it divides by slopes, which may be next to 0
+            cubic = PchipInterpolator(segment.time - segment.time[0], field, axis=1)
+        field = cubic(times - segment.time[0])
+    return Grid(int(first), step / SECOND, np.ascontiguousarray(field), narrowest)
+
+
+def cadence(time: np.ndarray) -> float:
+    """The usual wait between samples, in seconds."""
+    return float(np.median(np.diff(time))) / SECOND
+
+
+def grid_time(seconds: float) -> int:
+    """A time of a grid, to the nearest step of 16 Hz."""
+    return round(seconds * RATE) * STEP + PHASE

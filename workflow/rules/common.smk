@@ -34,7 +34,7 @@ wildcard_constraints:
     trial=r"\d+",
     recipe="multiscale|transient",
     detector="window_std|matched_filter",
-    day=r"\d{4}-\d\d-\d\d",
+    day=r"\d{4}-\d\d-\d\d(?:_mms\d)?",
 
 
 def estimator(name, seed=0, device=DEVICE):
@@ -101,6 +101,10 @@ def scan_day(wildcards):
 def scan_files(wildcards):
     files = scan_day(wildcards).files
     return [f"{OUT}/raw/days/{wildcards.day}"] if files is None else list(map(str, files))
+
+
+def in_mirror(pattern):
+    return sorted(map(str, Path(config["mirror"]).expanduser().glob(pattern))) if config["mirror"] else []
 
 
 def scanned_days(wildcards):

@@ -97,6 +97,7 @@ properties:
       start: *optional_text
       end: *optional_text
       folder: *optional_path
+      listed: *optional_path
       mode: {type: string, enum: [srvy, brst]}
       top: {type: integer, minimum: 1, maximum: 500}
       min_score: *positive

@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from dtc.data.mms.cdf import read_samples
 from dtc.data.mms.grid import PADDING
-from dtc.data.mms.names import LONGEST_BURST, PROBES, find_cdfs, newest, parse_name
-from dtc.data.mms.times import format_utc, from_datetime, parse_utc, to_datetime
+from dtc.data.mms.names import PROBES, find_cdfs
+from dtc.data.mms.spans import FileSpan, file_spans
+from dtc.data.mms.times import dates_between, day_span, format_utc, parse_utc, to_datetime
 from dtc.errors import InputError
 
+ALL = "all"
 LAUNCH = date(2015, 3, 13)
 MAX_DAYS = 7305  # twenty years, more than the mission
 EXAMPLE = "scan={probe: mms1, start: 2016-12-03, end: 2016-12-05} or scan={folder: DIR}"
@@ -22,20 +23,13 @@ EXAMPLE = "scan={probe: mms1, start: 2016-12-03, end: 2016-12-05} or scan={folde
 class Day:
     """One job. Times are ISO 8601 UTC, and ends are exclusive."""
 
-    name: str  # 2016-12-03
+    name: str  # 2016-12-03, or 2016-12-03_mms2 in a scan of all probes
     probe: str
     start: str
     end: str
     fetch_start: str  # padded, but never into a day that the scan leaves out
     fetch_end: str
     files: tuple[Path, ...] | None  # from the user's folder; None if they must be fetched
-
-
-class _File(NamedTuple):
-    path: Path
-    probe: str
-    start: int
-    end: int
 
 
 def plan_scan(settings: Mapping[str, Any]) -> dict[str, Day]:
@@ -45,21 +39,29 @@ def plan_scan(settings: Mapping[str, Any]) -> dict[str, Day]:
     if start is not None and end is not None:
         _check_range(start, end)
     if settings.get("folder") not in (None, ""):
-        days = _folder_days(Path(str(settings["folder"])).expanduser(), probe, start, end)
-        return {day.name: day for day in days}
-    if probe is None or start is None or end is None:
+        days = list(_folder_days(Path(str(settings["folder"])).expanduser(), probe, start, end))
+    elif probe is None or start is None or end is None:
         raise InputError(f"a scan needs a probe, a start and an end, or a folder: {EXAMPLE}")
-    if to_datetime(start).date() < LAUNCH:
+    elif to_datetime(start).date() < LAUNCH:
         raise InputError(f"scan.start is {format_utc(start)}, but MMS was launched on {LAUNCH}")
-    return {str(day): _day(day, probe, start, end, None) for day in _dates(start, end)}
+    else:
+        probes = PROBES if probe == ALL else [probe]
+        days = [
+            _day(d, each, start, end, None) for d in dates_between(start, end) for each in probes
+        ]
+    if probe == ALL:
+        days = [replace(day, name=f"{day.name}_{day.probe}") for day in days]
+    return {day.name: day for day in days}
 
 
 def _probe(value: Any) -> str | None:
     if value in (None, ""):
         return None
+    if str(value).lower() == ALL:
+        return ALL
     probe = "mms" + str(value).lower().removeprefix("mms").strip(" -_")
     if probe not in PROBES:
-        raise InputError(f"scan.probe must be one of {', '.join(PROBES)}, not {value!r}")
+        raise InputError(f"scan.probe must be {', '.join(PROBES)} or {ALL}, not {value!r}")
     return probe
 
 
@@ -97,59 +99,44 @@ def _folder_days(
             f"{folder} has no file in the scan's time range: its files start from "
             f"{format_utc(starts[0])} to {format_utc(starts[-1])}"
         )
-    near: dict[date, list[_File]] = defaultdict(list)
-    for file in files:
-        for day in _dates(file.start - PADDING, file.end + PADDING):
-            near[day].append(file)
     if start is not None and end is not None:
-        days = _dates(start, end)
+        days = dates_between(start, end)
     else:
-        days = sorted({d for f in inside for d in _dates(max(f.start, first), min(f.end, last))})
-    for day in days:
-        yield _day(day, files[0].probe, first, last, tuple(file.path for file in near[day]))
+        spans = ((max(file.start, first), min(file.end, last)) for file in inside)
+        days = sorted({day for span in spans for day in dates_between(*span)})
+    near: dict[tuple[date, str], list[Path]] = defaultdict(list)
+    for file in files:
+        for day in dates_between(file.start - PADDING, file.end + PADDING):
+            near[day, file.probe].append(file.path)
+    for each in sorted({file.probe for file in files}):
+        yield from (_day(day, each, first, last, tuple(near[day, each])) for day in days)
 
 
-def _probe_files(folder: Path, probe: str | None) -> list[_File]:
+def _probe_files(folder: Path, probe: str | None) -> list[FileSpan]:
     if not folder.is_dir():
         raise InputError(f"scan.folder: {folder} is not a folder")
-    files = list(_files(find_cdfs(folder)))
+    files = list(file_spans(find_cdfs(folder)))
     probes = sorted({file.probe for file in files})
     if not files:
         raise InputError(f"scan.folder: {folder} holds no MMS FGM survey or burst CDF")
-    if probe not in probes and (probe or len(probes) > 1):
-        raise InputError(f"{folder} holds files of {', '.join(probes)}: set scan.probe to one")
-    return [file for file in files if file.probe == (probe or probes[0])]
-
-
-def _files(paths: list[Path]) -> Iterator[_File]:
-    for name, path in newest(paths).items():
-        end = _ceil(name.start + 1) if name.mode == "srvy" else name.start + LONGEST_BURST
-        yield _File(path, name.probe, name.start, end)
-    for path in paths:
-        if not parse_name(path) and len((samples := read_samples(path)).time):  # it was renamed
-            yield _File(path, samples.probe, int(samples.time[0]), int(samples.time[-1]) + 1)
+    if probe not in (*probes, ALL) and (probe or len(probes) > 1):
+        raise InputError(
+            f"{folder} holds files of {', '.join(probes)}: set scan.probe to one, or to {ALL}"
+        )
+    return [file for file in files if probe in (None, ALL, file.probe)]
 
 
 def _day(day: date, probe: str, first: int, last: int, files: tuple[Path, ...] | None) -> Day:
-    start, end = max(first, _midnight(day)), min(last, _midnight(day + timedelta(1)))
+    start, end = max(first, day_span(day)[0]), min(last, day_span(day)[1])
     fetch_start = max(start - PADDING, _floor(first))
     fetch_end = min(end + PADDING, _ceil(last))
     padded = format_utc(fetch_start), format_utc(fetch_end)
     return Day(str(day), probe, format_utc(start), format_utc(end), *padded, files)
 
 
-def _dates(start: int, end: int) -> list[date]:
-    first, last = to_datetime(start).date(), to_datetime(end - 1).date()
-    return [first + timedelta(days) for days in range((last - first).days + 1)]
-
-
-def _midnight(day: date) -> int:
-    return from_datetime(datetime(day.year, day.month, day.day))
-
-
 def _floor(time: int) -> int:
-    return _midnight(to_datetime(time).date())
+    return day_span(to_datetime(time).date())[0]
 
 
 def _ceil(time: int) -> int:
-    return _midnight(to_datetime(time - 1).date() + timedelta(1))
+    return day_span(to_datetime(time - 1).date())[1]

@@ -1,10 +1,14 @@
 """The event list: a table of times, with a probe and a label for each if known."""
 
+import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
 
 from dtc.data.mms.times import format_utc, parse_utc
 from dtc.data.tables.text import naming, read_cells
@@ -42,6 +46,48 @@ def read_events(path: Path) -> list[Event]:
     cells = read_cells(path)
     with naming(path):
         return _events(_rows(dict(zip(cells.index, cells.to_numpy().tolist(), strict=True))))
+
+
+class ListedEvent(NamedTuple):
+    """A row of a list to compare a scan with. Without a start and an end, both are its centre."""
+
+    start: int  # TT2000
+    centre: int
+    end: int
+    probe: str | None
+    label: str | None
+
+
+def read_listed(source: Any) -> list[ListedEvent]:
+    """From a file, a frame or a sequence of times. The probes may be of any mission."""
+    if isinstance(source, str | os.PathLike):
+        cells = read_cells(Path(source))
+        with naming(Path(source)):
+            return _listed(_rows(dict(zip(cells.index, cells.to_numpy().tolist(), strict=True))))
+    frame = source if isinstance(source, pd.DataFrame) else pd.DataFrame({"time": list(source)})
+    if frame.shape[1] == 1 and frame.dtypes.iloc[0].kind in "if":
+        frame = frame.apply(pd.to_datetime, unit="s")
+    rows = [frame.columns, *frame.astype(object).where(frame.notna(), "").to_numpy()]
+    return _listed(_rows({number: list(map(str, row)) for number, row in enumerate(rows)}))
+
+
+def _listed(rows: dict[int, dict[str, str]]) -> list[ListedEvent]:
+    dayfirst = _day_comes_first([cell for row in rows.values() for cell in row.values()])
+    events = []
+    for number, row in rows.items():
+        try:
+            start = centre = end = _centre(_times(row), dayfirst)
+            if row.get("start") and row.get("end"):
+                edges = _times({role: cell for role, cell in row.items() if role != "centre"})
+                start, end = _moments(edges, dayfirst)
+        except InputError as error:
+            raise InputError(f"row {number}: {error}") from error
+        probe = row.get("probe") or None
+        with suppress(InputError):
+            probe = probe and _probe(probe)
+        label = _label(row["label"]) if row.get("label") else None
+        events.append(ListedEvent(start, centre, end, probe, label))
+    return events
 
 
 def _rows(table: dict[int, list[str]]) -> dict[int, dict[str, str]]:
@@ -125,6 +171,10 @@ def _day_comes_first(texts: list[str]) -> bool | None:
 
 
 def _centre(texts: list[str], dayfirst: bool | None) -> int:
+    return sum(_moments(texts, dayfirst)) // len(texts)
+
+
+def _moments(texts: list[str], dayfirst: bool | None) -> list[int]:
     times = [parse_utc(text, dayfirst) for text in texts]
     for text in texts:
         # A spreadsheet drops the seconds unless told not to, which would shift the window.
@@ -132,7 +182,7 @@ def _centre(texts: list[str], dayfirst: bool | None) -> int:
             raise InputError(f"{text!r} does not give the time to the second")
     if times[-1] < times[0]:
         raise InputError(f"its end, {texts[-1]}, comes before its start")
-    return sum(times) // len(times)
+    return times
 
 
 def _probe(text: str) -> str:

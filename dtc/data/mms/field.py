@@ -28,21 +28,26 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Segment:
-    """A run with no gap, one sample every `STEP`."""
+    """A run with no gap. Those of `read_field` have one sample every `STEP`."""
 
     time: np.ndarray  # (n,) int64, TT2000
     b_lmn: np.ndarray  # (n, 3), nT
-    position: np.ndarray  # (n, 3), GSM, Earth radii
+    position: np.ndarray  # (n, 3), GSM, Earth radii; NaN if it is not known
     simulated: bool = False
+    normal: np.ndarray | None = None  # (3,), if a given normal replaced that of the model
 
 
 def read_field(
-    paths: Iterable[str | Path], start: int | None = None, end: int | None = None
+    paths: Iterable[str | Path],
+    start: int | None = None,
+    end: int | None = None,
+    normal: np.ndarray | None = None,
 ) -> list[Segment]:
     """The field of one probe from `start` up to `end` (TT2000), in order of time.
 
     Files may come in any order, overlap, and mix versions and modes. Where survey and burst data
     both exist, survey data are used. An interval with no valid sample gives an empty list.
+    A `normal` (3,) in GSM replaces that of the model magnetopause.
     """
     first, last = 0 if start is None else start, 2**62 if end is None else end
     files = _read_files([Path(path) for path in paths], first - _MARGIN, last + _MARGIN)
@@ -55,10 +60,12 @@ def read_field(
     time, field = time[inside], field[inside]
     orbit_time, orbit = _first_at_each_time([(file.orbit_time, file.orbit) for file in files])
     position = _interpolate(time, orbit_time, orbit) / EARTH_RADIUS_KM
-    for block in (slice(i, i + _BLOCK) for i in range(0, len(time), _BLOCK)):
-        field[block] = to_lmn(field[block], position[block])
+    field = to_lmn(field, position, normal)
     simulated = any(file.simulated for file in files)
-    return [Segment(time[run], field[run], position[run], simulated) for run in _runs(time, STEP)]
+    return [
+        Segment(time[run], field[run], position[run], simulated, normal)
+        for run in unbroken_runs(time, STEP)
+    ]
 
 
 def _read_files(paths: list[Path], start: int, end: int) -> list[Samples]:
@@ -89,7 +96,7 @@ def _on_grid(files: list[Samples], burst: bool) -> Iterator[tuple[np.ndarray, np
     """Times and values at 16 Hz, for each run of samples with no gap."""
     time, field = _join(files)
     _report_holes(time)
-    for run in _runs(time, MAX_WAIT):
+    for run in unbroken_runs(time, MAX_WAIT):
         grid = np.arange(next_step(time[run][0]), time[run][-1] + 1, STEP)
         if len(grid) and run.stop - run.start > 3:
             yield grid, (_decimate if burst else _spline)(grid, time[run], field[run])
@@ -150,6 +157,6 @@ def _first_at_each_time(
     return time, np.concatenate([vectors for _, vectors in parts])[first]
 
 
-def _runs(time: np.ndarray, longest_wait: int) -> list[slice]:
+def unbroken_runs(time: np.ndarray, longest_wait: int | np.ndarray) -> list[slice]:
     edges = [0, *(np.flatnonzero(np.diff(time) > longest_wait) + 1), len(time)]
     return [slice(low, high) for low, high in pairwise(edges) if high > low]

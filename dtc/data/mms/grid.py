@@ -4,13 +4,15 @@ from dtc.data.mms.times import MINUTE, SECOND, TT_MINUS_TAI
 
 RATE = 16
 STEP = SECOND // RATE
-PADDING = 5 * MINUTE  # read on each side of a scanned day, so that midnight changes no score
-_PHASE = TT_MINUS_TAI % STEP  # puts a step on every whole second of UTC
+# Read on each side of a scanned day. It holds the surroundings of the longest pulse, so that
+# midnight changes no score.
+PADDING = 40 * MINUTE
+PHASE = TT_MINUS_TAI % STEP  # puts a step on every whole second of UTC
 
 
 def next_step(tt2000: int) -> int:
     """The first time of the grid at or after `tt2000`."""
-    return int(tt2000) + (_PHASE - int(tt2000)) % STEP
+    return int(tt2000) + (PHASE - int(tt2000)) % STEP
 
 
 def window_span(centre: int, length: int) -> tuple[int, int]:

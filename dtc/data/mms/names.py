@@ -35,10 +35,10 @@ class FileName:
 
     def may_cover(self, start: int, end: int) -> bool:
         """Whether the file can hold a sample from `start` up to, but not including, `end`."""
-        return self.start < end and start < self._latest_end
+        return self.start < end and start < self.latest_end
 
     @cached_property
-    def _latest_end(self) -> int:
+    def latest_end(self) -> int:
         if self.mode == "brst":
             return self.start + LONGEST_BURST
         return from_datetime(to_datetime(self.start) + timedelta(days=1))  # with any leap second

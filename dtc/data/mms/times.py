@@ -3,8 +3,9 @@
 import re
 from bisect import bisect_right
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
+import numpy as np
 from cdflib.epochs import CDFepoch
 from dateutil import parser
 
@@ -36,13 +37,33 @@ def from_datetime(moment: datetime) -> int:
     return (moment - _J2000) // _MICROSECOND * 1000 + _OFFSETS[era]
 
 
-_LEAP_ENDS = [from_datetime(date) for date in _LEAP_DATES]
+_LEAP_ENDS = [from_datetime(moment) for moment in _LEAP_DATES]
+
+
+def from_datetime64(moments: np.ndarray) -> np.ndarray:
+    """TT2000 of an array of UTC times."""
+    *leaps, j2000 = (np.datetime64(d.replace(tzinfo=None), "ns") for d in (*_LEAP_DATES, _J2000))
+    moments = moments.astype("datetime64[ns]")
+    eras = (np.searchsorted(leaps, moments, side="right") - 1).clip(0)
+    return (moments - j2000).astype(np.int64) + np.array(_OFFSETS)[eras]
 
 
 def to_datetime(tt2000: int) -> datetime:
     """UTC. A datetime has no second 60, so a leap second repeats 23:59:59."""
     era = max(bisect_right(_LEAP_ENDS, int(tt2000) + SECOND) - 1, 0)
     return _J2000 + (int(tt2000) - _OFFSETS[era]) // 1000 * _MICROSECOND
+
+
+def dates_between(start: int, end: int) -> list[date]:
+    """The UTC dates from `start` up to, but not including, `end`."""
+    first, last = to_datetime(start).date(), to_datetime(end - 1).date()
+    return [first + timedelta(days) for days in range((last - first).days + 1)]
+
+
+def day_span(day: date) -> tuple[int, int]:
+    """The midnights that begin and end a UTC date."""
+    midnight = datetime(day.year, day.month, day.day)
+    return from_datetime(midnight), from_datetime(midnight + timedelta(1))
 
 
 def format_utc(tt2000: int) -> str:
@@ -80,10 +101,10 @@ def _in_leap_second(tt2000: int) -> bool:
 
 def _parse(text: str, dayfirst: bool | None) -> datetime:
     if found := _DAY_OF_YEAR.match(text):
-        date = datetime.strptime(f"{found[1]} {found[2]}", "%Y %j")
-        if date.year != int(found[1]):
+        day = datetime.strptime(f"{found[1]} {found[2]}", "%Y %j")
+        if day.year != int(found[1]):
             raise ValueError("no such day of the year")
-        text = f"{date:%Y-%m-%d} {text[found.end() :]}"
+        text = f"{day:%Y-%m-%d} {text[found.end() :]}"
     if found := _YEAR_FIRST.match(text):
         clock = text[found.end() :].lstrip("T- ")
         clock = re.sub(r"^(\d\d?)[-.](\d\d)[-.](\d\d)", r"\1:\2:\3", clock)

@@ -1,20 +1,18 @@
-"""Merge the days of a scan into one ranked list of candidates."""
+"""Merge the days of a scan into one ranked list of candidates, and draw its page."""
 
-import logging
 from pathlib import Path
 
-from dtc.data.mms.times import format_utc
-from dtc.errors import InputError
-from dtc.scan.candidates import write_candidates
+from dtc.data.mms.events import read_listed
+from dtc.report.scan_page import write_scan
 from dtc.scan.results import Scan
 
-_log = logging.getLogger(__name__)
 
-
-def run(days: list[Path], candidates: Path) -> None:
-    scan = Scan(days)
-    if not any(day.scanned for day in scan.days):  # an empty list would read as "no events"
-        interval = f"{format_utc(scan.days[0].start)} to {format_utc(scan.days[-1].end)}"
-        raise InputError(f"no valid {scan.source} FGM data to scan were found from {interval}")
-    write_candidates(candidates, scan.candidates, scan.source)
-    _log.info("%d candidate(s). %s", len(scan.candidates), scan.coverage)
+def run(
+    days: list[Path],
+    top: int,
+    candidates: Path,
+    page: Path,
+    listed: Path | None = None,
+    outcome: Path | None = None,
+) -> None:
+    write_scan(Scan(days), read_listed(listed) if listed else None, top, candidates, page, outcome)

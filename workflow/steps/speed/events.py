@@ -1,0 +1,44 @@
+"""Time `dtc scan` on a simulated survey day, and fits of the transient recipe."""
+
+import os
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from dtc.data.mms.grid import RATE, STEP
+from dtc.data.mms.simulate import turbulence, write_cdf
+from dtc.data.mms.times import parse_utc
+from workflow.study.speed.rows import Row, row, whole_process, writes_rows
+from workflow.study.speed.timing import Run, timed
+
+SHAPES = (104, 1440), (100_000, 128), (1000, 20_000)
+
+
+@writes_rows
+def run(estimator: dict[str, Any], repeats: int) -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    with TemporaryDirectory() as folder:
+        time = parse_utc("2016-12-03") + STEP * np.arange(86_400 * RATE)
+        file = write_cdf(Path(folder), time, turbulence(len(time), RATE, rng), compress=True)
+        command = sys.executable, "-m", "dtc", "scan", file, "--out", folder
+        runs = [_in_cpu_time(*command) for _ in range(repeats)]
+    yield row("dtc scan: a simulated survey day, whole process", runs)
+    # Not before, because a child's peak memory starts at that of its parent.
+    from dtc.estimator import DTC
+
+    for shape in SHAPES:
+        fit = partial(DTC(**estimator).fit, rng.normal(size=shape))
+        runs = [timed(fit) for _ in range(repeats)]
+        yield row(f"transient recipe: simulated {shape[0]:,} × {shape[1]:,}", runs)
+
+
+def _in_cpu_time(*command: object) -> Run:
+    """Like the fits, and unlike the clock, this is not lengthened by other jobs."""
+    before, run, after = os.times(), whole_process(*command), os.times()
+    user = after.children_user - before.children_user
+    return run._replace(seconds=user + after.children_system - before.children_system)
