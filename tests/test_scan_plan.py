@@ -65,6 +65,7 @@ def test_a_leap_second_belongs_to_its_day():
         ({"start": "soon"}, "scan.start"),
         ({"end": "01/02/2017"}, "day or month first"),
         ({"end": None}, "needs a probe, a start and an end"),
+        ({"listed": "absent.csv"}, "no file absent.csv"),
         ({"probe": "mms5"}, "scan.probe"),
         ({"folder": "no such folder"}, "not a folder"),
     ],

@@ -38,6 +38,8 @@ def plan_scan(settings: Mapping[str, Any]) -> dict[str, Day]:
     start, end = _time(settings, "start"), _time(settings, "end")
     if start is not None and end is not None:
         _check_range(start, end)
+    if (listed := settings.get("listed")) and not Path(listed).expanduser().is_file():
+        raise InputError(f"scan.listed: there is no file {listed}")
     if settings.get("folder") not in (None, ""):
         days = list(_folder_days(Path(str(settings["folder"])).expanduser(), probe, start, end))
     elif probe is None or start is None or end is None:

@@ -28,7 +28,8 @@ def log_odds(features: Tensor, size_weight: Tensor) -> Tensor:
     """Of an event in each window, if half of them hold one. `features` is (n, 2)."""
     contrast, size = features.T
     with_size = SIZE_SLOPES[0] * (size - LARGE) + SIZE_SLOPES[1] * contrast
-    return (1 - size_weight) * CONTRAST_SLOPE * contrast + size_weight * with_size
+    odds = (1 - size_weight) * CONTRAST_SLOPE * contrast + size_weight * with_size
+    return odds + 1e-4 * size  # of two equally clear windows, the larger comes first
 
 
 def surrogates(windows: np.ndarray, contrast: np.ndarray, rng: np.random.Generator) -> np.ndarray:

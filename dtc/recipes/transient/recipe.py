@@ -160,9 +160,8 @@ def _size(fits: Fits) -> Tensor:
     """
     amplitude = fits.amplitude.abs()
     background = amplitude.median(dim=2).values.clamp_min(QUIETEST)
-    pulse = (
-        amplitude.square_().mul_(fits.height).mul_(fits.match).amax(dim=2).div(background).sqrt()
-    )
+    pulse = (amplitude.square() * fits.height * fits.match).amax(dim=2).div(background).sqrt()
+    pulse = pulse.maximum(amplitude.amax(dim=2) / 100)  # windows with no lobe still differ
     return torch.stack([pulse, background]) / fits.width.T**0.2  # turbulence grows with the width
 
 
