@@ -23,6 +23,7 @@ dependencies:
       - Deprecated==1.3.1
       - docutils==0.22.4
       - dpath==2.2.0
+      - et_xmlfile==2.0.0
       - execnet==2.1.2
       - fastjsonschema==2.22.3
       - filelock==4.7.0
@@ -55,6 +56,7 @@ dependencies:
       - networkx==3.6.1
       - numba==0.63.1
       - numpy==2.3.5
+      - openpyxl==3.1.5
       - packaging==25.0
       - pandas==2.3.3
       - pathspec==1.1.1

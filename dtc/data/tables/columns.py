@@ -99,8 +99,7 @@ class Columns:
     def is_even(self, column: int) -> bool:
         """Whether a column nearly always grows by the same step, as sampling times do."""
         steps = np.diff(self.table.loose(column)[:10_000])
-        even = np.isclose(steps, np.median(steps), rtol=0.1, atol=0)
-        return self.rises(column, 0.9) and bool(even.mean() > 0.9)
+        return self.rises(column, 0.9) and bool(np.isclose(steps, np.median(steps), 0.1, 0).mean() > 0.9)
 
     def _hint(self, column: int) -> names.Hint:
         """A name counts only where the cells bear it out: Idaho's "ID" is a series."""
@@ -147,7 +146,7 @@ class Columns:
         leads = (
             all(j >= column or j in self.hints for j in self.numbers) and column != self.free[-1]
         )
-        return bool((keyed and leads) or np.mean(steps >= 0) > 0.8 or (steps < 0).all())
+        return bool((keyed and leads) or (steps < 0).all() or np.mean(steps >= 0) > 0.8)
 
     def _is_spoiled(self, column: int, numbers: list[int]) -> bool:
         table, name = self.table, self.table.name(column)

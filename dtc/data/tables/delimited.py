@@ -119,17 +119,16 @@ def parse(
 
 def _measure(path: Path, encoding: str, start: int, separator: str, width: int) -> int:
     """The most cells that a row can have. Refuses a file that is too large, before it is held."""
+    mark, rows = separator.encode(), 0
+    others = bytes(set(range(256)) - {*mark, *b"\n"})
     with path.open(encoding=encoding) as file:
-        rows = 0
         while text := file.read(CHUNK_CELLS) + file.readline():
-            characters = np.frombuffer(text.encode(), np.uint8)
-            ends = np.append(np.flatnonzero(characters == ord("\n")), len(characters))
-            marks = np.searchsorted(np.flatnonzero(characters == ord(separator)), ends)
-            widest = np.diff(marks, prepend=0).max() + 1
-            width = max(width, _widest(text.split("\n"), BLANKS) if separator == BLANKS else widest)
-            rows += len(ends) - 1
+            marks = text.encode().translate(None, others)  # a longer row shows as a longer run
+            if separator == BLANKS or mark * width in marks:
+                width = max(width, _widest(text.split("\n"), separator))
+            rows += marks.count(b"\n")
             check_size(rows - start + 1, width)
-    return int(width)
+    return width
 
 
 def _widest(lines: list[str], separator: str) -> int:

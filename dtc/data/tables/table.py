@@ -146,7 +146,8 @@ class Table:
         codes, *others = [self.coded(column)[0] for column in columns] or [np.zeros(len(self), int)]
         for more in others:
             codes = pd.factorize(codes * (more.max() + 1) + more)[0]
-        return codes, np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+        changes = np.flatnonzero(np.append(True, codes[1:] != codes[:-1]))
+        return codes, changes[~pd.Index(codes[changes]).duplicated()]
 
     def rows_per(self, *columns: int) -> float:
         """The mean number of rows that agree in these columns."""

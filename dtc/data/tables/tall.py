@@ -21,7 +21,7 @@ def column_uses(columns: Columns) -> Uses:
     table, clock = columns.table, _clock(columns, [])
     if columns.given["value"]:
         return Uses(columns.given["value"], time=clock)
-    values = [j for j in _measured(columns, clock) if table.name(j) or table.kinds[j] != "empty"]
+    values = _less(_measured(columns, clock), lambda j: not table.name(j) and table.kinds[j] == "empty")
     values = _less(values, lambda j: j in columns.hints and columns.is_counter(j))
     if len(values) < 100 and all(_is_flag(columns, j) or not table.is_whole(j) for j in values):
         values = _less(values, lambda j: _is_flag(columns, j))
@@ -45,7 +45,7 @@ def sample_uses(columns: Columns, recording: bool, wanted: tuple[str, ...]) -> U
     groups = [j for j in columns.texts if j not in taken and table.rows_per(j) < len(table)]
     if recording:  # each sample may have a label of its own
         labels = [j for j in labels if j not in _measured(columns, taken) or _is_flag(columns, j)]
-    elif columns.given["label"] and not is_constant(labels[0]):
+    elif labels and columns.given["label"] and not is_constant(labels[0]):
         raise InputError(f"{table.title(labels[0])} changes within a series: it is no label")
     else:
         labels = list(filter(is_constant, labels))
