@@ -99,7 +99,9 @@ class Columns:
     def is_even(self, column: int) -> bool:
         """Whether a column nearly always grows by the same step, as sampling times do."""
         steps = np.diff(self.table.loose(column)[:10_000])
-        return self.rises(column, 0.9) and bool(np.isclose(steps, np.median(steps), 0.1, 0).mean() > 0.9)
+        return self.rises(column, 0.9) and bool(
+            np.isclose(steps, np.median(steps), 0.1, 0).mean() > 0.9
+        )
 
     def _hint(self, column: int) -> names.Hint:
         """A name counts only where the cells bear it out: Idaho's "ID" is a series."""

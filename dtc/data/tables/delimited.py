@@ -119,14 +119,16 @@ def parse(
 
 def _measure(path: Path, encoding: str, start: int, separator: str, width: int) -> int:
     """The most cells that a row can have. Refuses a file that is too large, before it is held."""
-    mark, rows = separator.encode(), 0
-    others = bytes(set(range(256)) - {*mark, *b"\n"})
     with path.open(encoding=encoding) as file:
+        rows = 0
         while text := file.read(CHUNK_CELLS) + file.readline():
-            marks = text.encode().translate(None, others)  # a longer row shows as a longer run
-            if separator == BLANKS or mark * width in marks:
-                width = max(width, _widest(text.split("\n"), separator))
-            rows += marks.count(b"\n")
+            characters = np.frombuffer(f"\n{text}\n".encode(), np.uint8)
+            marks = characters[
+                np.flatnonzero((characters == ord(separator)) | (characters == ord("\n")))
+            ]
+            cells = np.diff(np.flatnonzero(marks == ord("\n")))  # in each line
+            widest = _widest(text.split("\n"), BLANKS) if separator == BLANKS else int(cells.max())
+            width, rows = max(width, widest), rows + len(cells) - 1
             check_size(rows - start + 1, width)
     return width
 

@@ -21,7 +21,9 @@ def column_uses(columns: Columns) -> Uses:
     table, clock = columns.table, _clock(columns, [])
     if columns.given["value"]:
         return Uses(columns.given["value"], time=clock)
-    values = _less(_measured(columns, clock), lambda j: not table.name(j) and table.kinds[j] == "empty")
+    values = _less(
+        _measured(columns, clock), lambda j: not table.name(j) and table.kinds[j] == "empty"
+    )
     values = _less(values, lambda j: j in columns.hints and columns.is_counter(j))
     if len(values) < 100 and all(_is_flag(columns, j) or not table.is_whole(j) for j in values):
         values = _less(values, lambda j: _is_flag(columns, j))
