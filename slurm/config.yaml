@@ -33,6 +33,7 @@ groups:
   score: score
   compare: report
   plot_benchmark: report
+  tabulate_trust: report
   plot_figure3: report
   plot_figure4: report
   report_results: report
@@ -42,6 +43,8 @@ groups:
   plot_speed: report
   benchmark_ours: benchmark
   benchmark_peers: benchmark
+  benchmark_uea: benchmark
+  benchmark_simulated: benchmark
   scan_day: scan
 
 # How many chains share one submission.

@@ -1,7 +1,12 @@
-"""The default recipe against other clusterers, on the UCR sets of `datasets`."""
+"""The default recipe on the UCR sets of `datasets`: alone, and against other clusterers."""
+
+from pathlib import Path
 
 RUNS = f"{OUT}/benchmark/runs/{{dataset}}"
 PUBLISHED_ARI, GROUPS = RESOURCES / "ucr_ari.csv", RESOURCES / "ucr_groups.tsv"
+# Sets with several channels are measured too where the mirror has them. They have no download.
+UEA = Path(MIRROR or "", "uea")
+UEA_SETS = sorted(path.stem for path in UEA.glob("*.npz")) if MIRROR else []
 
 
 # All trials are one job, since imports cost more than they do. Timings are taken on the CPU.
@@ -10,6 +15,7 @@ use rule job as benchmark_ours with:
         **PREPARED,
     output:
         scores=f"{RUNS}/ours.csv",
+        measures=f"{RUNS}/measures.csv",
     params:
         **step(
             "benchmark.ours",
@@ -20,7 +26,61 @@ use rule job as benchmark_ours with:
     log:
         f"{LOGS}/benchmark_ours/{{dataset}}.log",
     resources:
-        **cpu_needs(1100, 2 + config["trials"] / 5, mem_per_mb=8, minutes_per_mb=0.1),
+        **cpu_needs(1100, 3 + config["trials"] / 2, mem_per_mb=8, minutes_per_mb=0.3),
+
+
+use rule job as benchmark_uea with:
+    input:
+        RECORD_START,
+        file=ancient(str(UEA / "{dataset}.npz")),
+    output:
+        measures=f"{OUT}/benchmark/uea/{{dataset}}.csv",
+    params:
+        **step(
+            "benchmark.uea",
+            reads=lambda w: [UEA / f"{w.dataset}.npz"],
+            loads=recipe("multiscale"),
+            estimator=estimator("multiscale", device="cpu"),
+            trials=config["trials"],
+        ),
+    log:
+        f"{LOGS}/benchmark_uea/{{dataset}}.log",
+    resources:
+        **cpu_needs(1100, 3 + config["trials"] / 2),
+
+
+# Noise, which should get no groups, and small groups, which should be found.
+use rule job as benchmark_simulated with:
+    input:
+        RECORD_START,
+    output:
+        measures=f"{OUT}/benchmark/simulated.csv",
+    params:
+        **step(
+            "benchmark.simulated",
+            loads=recipe("multiscale"),
+            estimator=estimator("multiscale", device="cpu"),
+            trials=config["trials"],
+        ),
+    log:
+        f"{LOGS}/benchmark_simulated.log",
+    resources:
+        **cpu_needs(1100, 3 + config["trials"] / 2),
+
+
+use rule job as tabulate_trust with:
+    input:
+        ucr=expand(rules.benchmark_ours.output.measures, dataset=UCR_SETS),
+        uea=expand(rules.benchmark_uea.output.measures, dataset=UEA_SETS),
+        simulated=rules.benchmark_simulated.output.measures,
+        groups=ancient(GROUPS),
+    output:
+        csv=f"{OUT}/benchmark/trust.csv",
+        md=shown("benchmark/trust.md", "trust", "Benchmark"),
+    params:
+        **step("benchmark.trust", reads=[GROUPS], watch=UCR_SETS + UEA_SETS),
+    log:
+        f"{LOGS}/tabulate_trust.log",
 
 
 use rule job as benchmark_peers with:
@@ -64,8 +124,16 @@ use rule job as plot_benchmark with:
         f"{LOGS}/plot_benchmark.log",
 
 
-rule benchmark:
-    """The default recipe against other clusterers."""
+rule trust:
+    """The default recipe's accuracy, repeatability, choice of k and doubt. It runs no peer."""
     localrule: True
     input:
+        rules.tabulate_trust.output,
+
+
+rule benchmark:
+    """All that, and the default recipe against other clusterers."""
+    localrule: True
+    input:
+        rules.trust.input,
         rules.plot_benchmark.output,

@@ -42,7 +42,7 @@ class Anchors(nn.Module):
         """Keep the sample and its memberships `shares`. Returns its labels, none of them unused."""
         offsets = torch.stack([graph.offsets for graph in graphs], dim=1)
         self.gains, self.emphasis, self.memberships = gains, emphasis, shares
-        self.spacing = torch.stack([spacings(graph).median() for graph in graphs])
+        self.spacing = torch.stack([_typical(spacings(graph)) for graph in graphs])
         self.latents = self.scaled(offsets)
         labels = self._fill_empty()
         distances = self.isolation(self.latents)
@@ -119,6 +119,12 @@ def interpolate(rows: Tensor, anchors: Tensor, values: Tensor) -> Tensor:
         return F.embedding_bag(near, values, mode="sum", per_sample_weights=weights)
 
     return _each_part(rows, anchors, 1 + VOTERS, average)
+
+
+def _typical(spacing: Tensor) -> Tensor:
+    """The median, leaving out the least value, which all copies of a series share."""
+    apart = spacing[spacing > spacing.min()]
+    return apart.median() if len(apart) else spacing[0]
 
 
 def _mean_distance(differences: Tensor, _: Tensor) -> Tensor:

@@ -62,6 +62,8 @@ def gap(graphs: list[Graph], first: Tensor, second: Tensor) -> float:
     reaches = (near[..., -1] + floor) / (near[..., width - 1] + floor)
     thinness = reaches.log2().mean(dim=1) * (apart > TELLS_APART)
 
+    if ((thinness > LINE) & (depths < SHALLOW)).any():
+        return 0.0  # the clusters are two stretches of one unbroken line
     # One view alone can bend a cloud into two lumps, so a narrow gap must show in two.
     narrow = depths.topk(min(2, len(graphs))).values.mean() - CHANCE * thinness.max() / smaller**0.5
     # Views that bend a line or a sheet can show gaps in it, which one that keeps it flat does not.

@@ -99,6 +99,9 @@ def adjusted_rand(labels: Tensor, reference: Tensor, n_clusters: int) -> Tensor:
 def explained(rows: Tensor, labels: Tensor, n_clusters: int) -> Tensor:
     """(p,): the share of the variance of rows (n, size) that lies between the clusters (p, n)."""
     centred = rows - rows.mean(dim=0)
-    members = F.one_hot(labels, n_clusters).float()
-    between = (members.mT @ centred).square().sum(dim=2) / members.sum(dim=1).clamp_min(1)
+    sums = centred.new_zeros(len(labels), n_clusters, rows.shape[1])
+    for own, total in zip(labels, sums, strict=True):
+        total.index_add_(0, own, centred)
+    sizes = shares(labels, n_clusters) * len(rows)
+    between = sums.square().sum(dim=2) / sizes.clamp_min(1)
     return between.sum(dim=1) / centred.square().sum().clamp_min(1e-9)
