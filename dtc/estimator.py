@@ -4,9 +4,10 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from importlib import import_module
 from numbers import Integral
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 import torch
@@ -30,6 +31,9 @@ from dtc.model.device import resolve_device
 from dtc.recipes import METRIC_NAMES, RECIPES, recipe_module
 from dtc.recipes.base import Options, rebuild
 from dtc.selection import Stability, fit_best
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseEstimator):
@@ -182,6 +186,15 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
     @cached_property
     def k_evidence_(self) -> dict[int, float]:
         return self.model_.k_evidence()
+
+    def plot(self, X: Any) -> "Figure":
+        """A matplotlib figure: all clusters on one plot, then each one's typical members."""
+        # Loaded by name, so that an edit to a plot reruns no fit of the workflow.
+        return import_module("dtc.report.notebook").plot(self, X)
+
+    def report(self, X: Any, path: str | Path) -> None:
+        """Write the page that `dtc cluster` writes, for the series in `X`."""
+        import_module("dtc.report.notebook").report(self, X, Path(path))
 
     def save(self, path: str | Path) -> None:
         """Write the fitted model in a versioned format that holds no code."""

@@ -111,7 +111,7 @@ def run(files: list[Path], out: Path, **parameters: Any) -> None:
             model = DTC(**parameters)
             latents = model.fit_transform(dataset)
         with stage("Checking stability and drawing the report"):
-            explanation = explain(model, dataset.values, latents)
+            explanation = explain(model, dataset, latents)
 
     with ExitStack() as together:  # no older output is replaced until all four are written
         labels, unusual, saved, report = (together.enter_context(atomic(path)) for path in targets)

@@ -1,59 +1,74 @@
 """Ask a fitted model why, at a cost that hardly grows with the data. No label is involved."""
 
+from typing import Any
+
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
+from dtc.data.dataset import Dataset
 from dtc.estimator import DTC
-from dtc.report.explanation import Explanation
+from dtc.report.explanation import Explanation, sample_rows
 
-MAP_SERIES = 1000
+MAP_SERIES = 1500
 MAP_VALUES = 2**22
-HEAT_ROWS = 32  # for each cluster
-HEAT_VALUES = 2**20
-FEWEST = 5  # that stand for a cluster, however rare it is
+MAP_UNUSUAL = 10
+FEWEST = 10  # that stand for a cluster on the map, however rare it is
+HEAT_ROWS = 24  # for each cluster
+HEAT_VALUES = 2**18
 
 
-def explain(model: DTC, values: np.ndarray, latents: np.ndarray) -> Explanation:
-    """`values` (n, channels, length) are what `model` was fitted on; `latents`, their transform."""
-    probabilities = model.probabilities_
+def explain(
+    model: DTC,
+    dataset: Dataset,
+    latents: np.ndarray,
+    assessed: tuple[np.ndarray, np.ndarray] | None = None,
+) -> Explanation:
+    """`latents` are the `transform` of `dataset`, and `assessed` its `assess`.
+
+    That may be left out if the model has just been fitted on `dataset`.
+    """
+    probabilities, scores = assessed or (model.probabilities_, model.scores_)
     clusters = probabilities.argmax(axis=1)
-    sample = _sample(clusters, min(MAP_SERIES, MAP_VALUES // values[0].size))
+    sample = sample_rows(clusters, min(MAP_SERIES, MAP_VALUES // latents[0].size), FEWEST)
+    sample = np.union1d(sample, np.argsort(scores, kind="stable")[:MAP_UNUSUAL])
     latents = latents[sample].reshape(len(sample), -1).astype(np.float64)
+    points, variance = _project(latents)
 
-    distances = np.empty(len(sample))
-    for members in _groups(clusters[sample]):
-        distances[members] = np.linalg.norm(
-            latents[members] - latents[members].mean(axis=0), axis=1
-        )
-    order = np.argsort(distances, kind="stable")
-    sample, (points, variance) = sample[order], _project(latents[order])
+    present = np.unique(clusters)
+    each = int(np.clip(HEAT_VALUES // (dataset.values[0].size * len(present)), 2, HEAT_ROWS))
+    groups = (np.flatnonzero(clusters[sample] == cluster) for cluster in present)
+    heat_rows = np.concatenate([sample[own[_outwards(latents[own], each)]] for own in groups])
+    heat = model.heatmap(dataset.take(heat_rows)).astype(np.float32)
+    facts = _facts(model, dataset) | {"variance": variance}
+    return Explanation(probabilities, scores, sample, points, heat_rows, heat, facts)
 
-    groups = _groups(clusters[sample])
-    each = int(np.clip(HEAT_VALUES // (values[0].size * len(groups)), 2, HEAT_ROWS))
-    spread = [g[np.linspace(0, len(g) - 1, min(each, len(g))).round().astype(int)] for g in groups]
-    heat_rows = sample[np.concatenate(spread)]
-    heat = model.heatmap(values[heat_rows]).astype(np.float32)
 
-    stability = model.stability_ or model.stability(values)
-    facts = {name: getattr(model, name) for name in ("recipe", "metric", "normalize")} | {
-        "seed": model.random_state,
-        "chosen": model.n_clusters == "auto",
+def cluster_names(model: DTC) -> list[str]:
+    """A name for each cluster, empty where it has none."""
+    return getattr(model, "cluster_names_", None) or [""] * model.n_clusters_
+
+
+def _facts(model: DTC, dataset: Dataset) -> dict[str, Any]:
+    settings, stability = model.params_, model.stability_ or model.stability(dataset)
+    return {name: settings[name] for name in ("recipe", "metric")} | {
+        "normalize": bool(settings["normalize"]),
+        "by": settings.get("by") if settings["recipe"] == "multiscale" else None,
+        "seed": str(settings["random_state"]),
+        "chosen": settings["n_clusters"] == "auto",
+        "names": cluster_names(model),
+        "k_evidence": sorted(model.k_evidence_.items()),
         "stability": stability.score,
         "verdict": stability.verdict,
-        "variance": variance,
+        "has_groups": stability.has_groups,
+        "cluster_scores": stability.cluster_scores,
+        "cluster_verdicts": stability.cluster_verdicts,
     }
-    return Explanation(probabilities, sample, points, heat_rows, heat, facts)
 
 
-def _groups(clusters: np.ndarray) -> list[np.ndarray]:
-    return [np.flatnonzero(clusters == cluster) for cluster in np.unique(clusters)]
-
-
-def _sample(clusters: np.ndarray, size: int) -> np.ndarray:
-    """`size` random rows, and more where a cluster would otherwise go unseen."""
-    shuffled = np.random.default_rng(0).permutation(len(clusters))
-    few = [shuffled[members[:FEWEST]] for members in _groups(clusters[shuffled])]
-    return np.unique(np.concatenate([shuffled[:size], *few]))
+def _outwards(latents: np.ndarray, count: int) -> np.ndarray:
+    """Up to `count` rows, evenly from the most central to the least."""
+    order = np.argsort(np.linalg.norm(latents - latents.mean(axis=0), axis=1), kind="stable")
+    return order[np.linspace(0, len(order) - 1, min(count, len(order))).round().astype(int)]
 
 
 def _project(latents: np.ndarray) -> tuple[np.ndarray, float]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.text import Text
 
 from dtc.files import atomic
@@ -59,10 +59,11 @@ def png_uri(png: bytes) -> str:
     return "data:image/png;base64," + base64.b64encode(png).decode()
 
 
-def _draw(figure: Figure, target: Path | io.BytesIO, **options: Any) -> None:
-    # Titles, labels and legends carry users' names, in which dollar signs are not a formula.
-    texts = list(figure.texts)
-    legends = list(figure.legends)
+def keep_text_plain(figure: Figure) -> None:
+    """Titles, labels and legends carry users' names, in which dollar signs are not a formula."""
+    parts = [figure, *figure.findobj(SubFigure)]
+    texts = [text for part in parts for text in part.texts]
+    legends = [legend for part in parts for legend in part.legends]
     for axis in figure.axes:
         titles = [child for child in axis.get_children() if isinstance(child, Text)]
         texts += [*titles, axis.xaxis.label, axis.yaxis.label]
@@ -71,5 +72,9 @@ def _draw(figure: Figure, target: Path | io.BytesIO, **options: Any) -> None:
             texts += scale.get_majorticklabels() if scale.get_scale() == "linear" else []
     for text in texts + [text for legend in legends for text in legend.get_texts()]:
         text.set_parse_math(False)
+
+
+def _draw(figure: Figure, target: Path | io.BytesIO, **options: Any) -> None:
+    keep_text_plain(figure)
     with rc_context(RC):
         figure.savefig(target, **options)

@@ -11,7 +11,7 @@ from workflow.study.data.store import load_dataset, stated_clusters
 
 def run(series: Path, estimator: dict[str, Any], model: Path, explanation: Path, fit: Path) -> None:
     dataset, fitted = load_dataset(series), DTC(stated_clusters(series) or "auto", **estimator)
-    explained = explain(fitted, dataset.values, fitted.fit_transform(dataset))
+    explained = explain(fitted, dataset, fitted.fit_transform(dataset))
     fitted.save(model)
     explained.save(explanation)
     Fit(fitted.recipe, explained.probabilities, fitted.labels_).save(fit)

@@ -1,0 +1,125 @@
+"""The clusters as a matplotlib figure: all on one plot, then each one's typical members."""
+
+import io
+import textwrap
+from typing import Any
+
+import numpy as np
+from matplotlib import dates, rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.lines import Line2D
+
+from dtc.report.sketches import thinned, thinned_steps
+from dtc.report.style import RC, keep_text_plain
+from dtc.report.summary import Profile, Summary
+from dtc.report.wording import joined, percent
+
+MOST_PANELS = 12  # clusters with a panel of their own
+MOST_BANDS = 8
+POINTS = 2000
+WIDTH = 10  # inches
+LETTERS = 140  # of a sentence, across the whole width
+GREY = "#57606a"
+
+
+class ShownFigure(Figure):
+    """A notebook shows a plain `Figure` only once pyplot has been used. This one shows itself."""
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        self.savefig(picture, format="png")
+        return picture.getvalue()
+
+
+def cluster_figure(summary: Summary) -> Figure:
+    largest = sorted(summary.profiles, key=lambda one: -one.size)[:MOST_PANELS]
+    profiles = sorted(largest, key=lambda one: one.cluster)
+    channels = len(summary.channels)
+    columns = 1 if channels > 1 else 2 if len(profiles) == 4 else min(len(profiles), 3)
+    rows, across = -(-len(profiles) // columns), min(channels, 3)
+    down = -(-channels // across)
+    heights = [1.0 + 2.2 * down, rows * (0.9 + 1.5 * down)]
+    with rc_context(RC):
+        figure = ShownFigure(figsize=(WIDTH, sum(heights)), layout="constrained")
+        top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=heights).flat
+        top.suptitle(_title(summary, len(profiles)), size=11)
+        _draw_all(summary, _axes(summary, top, down, across))
+        if len(summary.profiles) <= 2 * MOST_PANELS:
+            keys = [Line2D([], [], color=one.colour, linewidth=2) for one in summary.profiles]
+            names = [one.name[:30] for one in summary.profiles]
+            top.legend(keys, names, loc="outside lower center", ncols=6, frameon=False)
+        cells = bottom.subfigures(rows, columns, squeeze=False).flat
+        for profile, cell in zip(profiles, cells, strict=False):
+            share = percent(profile.size / len(summary.dataset))
+            words = f"{profile.name[:60]}, {profile.size:,} series ({share}). {profile.sentence}"
+            cell.suptitle(textwrap.fill(words, LETTERS // columns), x=0.03, ha="left", size=8.5)
+            _draw_typical(summary, profile, _axes(summary, cell, down, across))
+    keep_text_plain(figure)
+    return figure
+
+
+def _title(summary: Summary, panels: int) -> str:
+    count, title = len(summary.names), summary.dataset.title
+    text = f"{count} cluster{'s' * (count > 1)}" + f" in {title[:60]}" * bool(title)
+    if summary.followed:
+        text += f", mostly by {joined([aspect.name for aspect in summary.followed])}"
+    text += ": medians" if summary.in_step else ": a typical member of each"
+    return text + f" (below, the {panels} largest)" * (panels < len(summary.profiles))
+
+
+def _axes(summary: Summary, part: SubFigure, down: int, across: int) -> list[Axes]:
+    """A labelled plot for each channel."""
+    clock, shapes, axes = summary.clock, summary.prefers_shapes, []
+    for place, name in enumerate(summary.channel_names):
+        axis = part.add_subplot(down, across, place + 1)
+        axis.set(xlabel=clock.title, ylabel=name[:30] + ", z-scored" * shapes, xmargin=0)
+        axis.tick_params(labelsize=8, width=0.6)
+        if summary.logarithmic[place] and not shapes:
+            axis.set_yscale("log")
+        if clock.values.dtype.kind == "M":
+            locator = dates.AutoDateLocator(minticks=3, maxticks=7)
+            concise, repeating = dates.ConciseDateFormatter(locator), clock.repeating
+            axis.xaxis.set_major_locator(locator)
+            axis.xaxis.set_major_formatter(dates.DateFormatter(repeating) if repeating else concise)
+        axes.append(axis)
+    return axes
+
+
+def _draw_all(summary: Summary, axes: list[Axes]) -> None:
+    for profile in summary.profiles:
+        if summary.in_step:
+            quartiles = summary.quartiles(profile.cluster, summary.prefers_shapes)
+            _lines(summary, axes, quartiles[1], color=profile.colour, linewidth=2)
+            if len(summary.profiles) <= MOST_BANDS:
+                _bands(summary, axes, quartiles, profile.colour)
+        else:
+            (member,) = summary.series(profile.typical[:1], summary.prefers_shapes)
+            _lines(summary, axes, member, color=profile.colour, linewidth=1.2)
+
+
+def _draw_typical(summary: Summary, profile: Profile, axes: list[Axes]) -> None:
+    _bands(summary, axes, summary.quartiles(profile.cluster, summary.prefers_shapes), GREY)
+    for rank, member in enumerate(summary.series(profile.typical, summary.prefers_shapes)):
+        width, alpha = (0.7, 0.5) if rank else (1.5, 1)
+        _lines(summary, axes, member, color=profile.colour, linewidth=width, alpha=alpha)
+    ids = ", ".join(str(name)[:24] for name in summary.dataset.ids[profile.typical])
+    axes[0].set_title(f"typical: {ids}", loc="left", size=7.5, color=GREY)
+
+
+def _lines(summary: Summary, axes: list[Axes], curves: np.ndarray, **look: Any) -> None:
+    for axis, curve in zip(axes, thinned(curves, POINTS), strict=True):
+        known = ~np.isnan(curve)
+        axis.plot(_times(summary)[known], curve[known], **look)
+
+
+def _bands(summary: Summary, axes: list[Axes], quartiles: np.ndarray, colour: str) -> None:
+    lows, _, highs = thinned(quartiles, POINTS)
+    for axis, low, high in zip(axes, lows, highs, strict=True):
+        known = ~np.isnan(low)
+        look: Any = {"color": colour, "alpha": 0.15, "linewidth": 0}
+        axis.fill_between(_times(summary)[known], low[known], high[known], **look)
+
+
+def _times(summary: Summary) -> np.ndarray:
+    return summary.clock.values[thinned_steps(len(summary.clock.values), POINTS)]

@@ -1,0 +1,29 @@
+"""Numbers and lists as a sentence has them."""
+
+from collections.abc import Sequence
+
+
+def numbers(*values: float) -> list[str]:
+    """With three digits, or as many more as it takes to tell them apart."""
+    gap, largest = max(values) - min(values), max(map(abs, values))
+    digits = next(d for d in range(3, 16) if not gap or d == 15 or gap * 10 ** (d - 2) >= largest)
+    return [_number(value, digits) for value in values]
+
+
+def _number(value: float, digits: int) -> str:
+    rounded = float(f"{value:.{digits}g}") + 0.0  # adding zero turns -0.0 into 0.0
+    for size, word in ((1e9, "billion"), (1e6, "million")):
+        if size <= abs(rounded) < 1000 * size and digits <= 4:
+            return f"{rounded / size:g} {word}".replace("-", "−")
+    return f"{rounded:,.{max(digits, 12)}g}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    """Never 0% for something, nor 100% for less than all."""
+    if 0 < share < 0.01 or 0.99 < share < 1:
+        return "under 0.1%" if share < 0.001 else f"{min(share, 0.999):.1%}"
+    return f"{share:.0%}"
+
+
+def joined(words: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)

@@ -1,0 +1,63 @@
+"""Simulated groups that differ in one known way, and explanations that need no model."""
+
+import numpy as np
+
+from dtc.data.dataset import Dataset, numbered
+from dtc.report.explanation import Explanation, sample_rows
+from dtc.report.summary import Summary
+
+
+def noise(*shape, seed=1):
+    return np.random.default_rng(seed).normal(size=shape)
+
+
+def groups(aspect, seed=0, count=120, length=200):
+    """Values (count, 1, length), and two clusters that differ in `aspect` alone."""
+    random, t, second = np.random.default_rng(seed), np.arange(length), np.arange(count) % 2
+    centre, period = random.uniform(40, 160, count), np.full(count, 20)
+    level, size = random.normal(10, 1, count), random.uniform(1, 2, count)
+    if aspect == "level":
+        level += 10 * second
+    if aspect == "size":
+        size += 4 * second
+    if aspect == "timing":
+        centre = 50 + 100 * second + random.normal(0, 1, count)
+    shapes = np.exp(-(((t - centre[:, None]) / 12) ** 2))
+    if aspect == "texture":
+        shapes = np.sin(2 * np.pi * (t - centre[:, None]) / (period + 20 * second)[:, None])
+    if aspect == "moves":
+        shapes = (noise(2, length, seed=seed + 9)[second] + noise(count, length, seed=seed)) / 9
+        shapes = np.cumsum(shapes + random.normal(0, 0.05, (count, 1)), axis=1) / 5
+    shapes = shapes - shapes.mean(axis=1, keepdims=True) + random.normal(0, 0.01, shapes.shape)
+    return (level[:, None] + size[:, None] * shapes)[:, None], second
+
+
+def summary_of(values, clusters, **fields):
+    k = clusters.max() + 1
+    return Summary(Dataset(values, numbered(len(values)), **fields), np.eye(k)[clusters], [""] * k)
+
+
+def explanation_of(dataset, clusters, k=None, **facts):
+    k, random = k or int(clusters.max()) + 1, np.random.default_rng(0)
+    doubt = random.uniform(0, 0.4, (len(clusters), 1))
+    sample, heat_rows = sample_rows(clusters, 1500, 5), sample_rows(clusters, 20, 2)
+    heat = np.abs(dataset.values[heat_rows, 0])
+    usual = {
+        "recipe": "multiscale",
+        "metric": "CID",
+        "normalize": False,
+        "by": "auto",
+        "seed": "0",
+        "chosen": False,
+        "names": [""] * k,
+        "k_evidence": [(2, 0.4), (3, 0.7), (4, 0.2)],
+        "stability": 0.5,
+        "verdict": "The clusters are weak.",
+        "has_groups": True,
+        "cluster_scores": [0.5] * k,
+        "cluster_verdicts": ["weak"] * k,
+        "variance": 0.5,
+    }
+    probabilities = (1 - doubt) * np.eye(k)[clusters] + doubt / k
+    scores, points = -random.uniform(1, 3, len(clusters)), noise(len(sample), 2)
+    return Explanation(probabilities, scores, sample, points, heat_rows, heat, usual | facts)
