@@ -17,7 +17,7 @@ ASPECTS = {
     "size": ("how far they swing", "level"),
     "timing": ("when they rise and fall", "curve"),
     "texture": ("their rhythm and roughness", "pattern"),
-    "moves": ("their changes from step to step", "changes"),
+    "changes": ("their moves from step to step", "changes"),
 }
 SLIGHT = 0.05  # of the variance
 FOLLOWED = 0.5  # of the attainable variance
@@ -68,7 +68,7 @@ def followed(aspects: list[Aspect]) -> list[Aspect]:
     implied = max(
         (aspect.strength + SLIGHT for aspect in top if aspect.name == "timing"), default=0
     )
-    return [one for one in top if one.name not in ("texture", "moves") or one.strength > implied]
+    return [one for one in top if one.name not in ("texture", "changes") or one.strength > implied]
 
 
 def alternatives(aspects: list[Aspect], by: str) -> list[Aspect]:

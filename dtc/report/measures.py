@@ -15,7 +15,7 @@ from dtc.report.explanation import sample_rows
 
 SAMPLE_SERIES = 1000
 SAMPLE_VALUES = 2**19
-FEWEST = 12  # that stand for a cluster, however rare it is
+FEWEST = (3, 12)  # that stand for a cluster, however rare: of very long series, and of others
 CURVE_POINTS = 64
 MOVE_POINTS = 256
 BANDS = 12
@@ -30,25 +30,26 @@ class Measures:
     rows: np.ndarray  # (m,) of the data
     clusters: np.ndarray  # (m,)
     weights: np.ndarray  # (m,) the share of all series that each stands for
-    observed: np.ndarray  # (m, channels, width) as given, with NaN
+    observed: np.ndarray  # (m,) how many values each has
     lengths: np.ndarray  # (m,) in steps
     series: np.ndarray  # (m, channels, length) complete, and stretched to one length
 
     @classmethod
     def of(cls, dataset: Dataset, clusters: np.ndarray) -> Self:
         size = min(SAMPLE_SERIES, SAMPLE_VALUES // dataset.values[0].size)
-        rows = sample_rows(clusters, size, FEWEST)
+        each = 8 * SAMPLE_VALUES // (dataset.values[0].size * (int(clusters.max()) + 1))
+        rows = sample_rows(clusters, size, int(np.clip(each, *FEWEST)))
         own = clusters[rows]
         weights = np.bincount(clusters)[own] / np.bincount(own)[own] / len(clusters)
-        observed = dataset.values[rows].astype(np.float64)
-        width = observed.shape[2]
-        lengths = extent(observed)[1] + 1 if dataset.times is None else np.full(len(rows), width)
+        given = dataset.values[rows].astype(np.float64)
+        width = given.shape[2]
+        lengths = extent(given)[1] + 1 if dataset.times is None else np.full(len(rows), width)
         length = max(2, int(np.median(lengths)))
-        series = observed[..., :length].copy()
+        series = given[..., :length].copy()
         uneven = np.isnan(series).any(axis=2) | (lengths != length)[:, None]
         for row, channel in np.argwhere(uneven):
-            series[row, channel] = stretch(observed[row, channel, : lengths[row]], length)
-        return cls(rows, own, weights, observed, lengths, series)
+            series[row, channel] = stretch(given[row, channel, : lengths[row]], length)
+        return cls(rows, own, weights, np.sum(~np.isnan(given), axis=(1, 2)), lengths, series)
 
     @cached_property
     def level(self) -> np.ndarray:
@@ -104,7 +105,7 @@ class Measures:
             "timing": self.curve,
         }
         if self.series.shape[2] >= SHORTEST_TEXTURE:
-            features |= {"texture": self._texture(), "moves": self.moves}
+            features |= {"texture": self._texture(), "changes": self.moves}
         return {name: one for name, one in features.items() if np.ptp(one, axis=0).max() > 1e-9}
 
     def differs(self, numbers: np.ndarray) -> np.ndarray:

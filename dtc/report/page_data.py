@@ -7,6 +7,7 @@ import numpy as np
 from dtc.data.dataset import Dataset
 from dtc.data.series import slices
 from dtc.report.charts import DATA_BYTES, packed
+from dtc.report.clock import DAY
 from dtc.report.explanation import Explanation
 from dtc.report.measures import bin_starts, ratio
 from dtc.report.palette import cluster_colour
@@ -20,6 +21,7 @@ FEATURED_POINTS = 200_000  # in all the curves that the page draws unasked
 HEAT_POINTS = 200
 SCALE_BYTES = 16  # of each curve, beside its points
 MOST_STRETCHES = 5000  # in a timeline
+MOST_CELLS, MOST_IN_A_DAY = 30_000, 144  # in a calendar
 
 
 def most_unusual(explanation: Explanation) -> np.ndarray:
@@ -135,12 +137,14 @@ def _windows(dataset: Dataset, clusters: np.ndarray) -> dict[str, Any] | None:
     gaps = np.diff(starts)
     hop = np.sort(gaps)[(len(gaps) - 1) // 2]
     ends = np.append(np.where(gaps < 1.5 * hop, starts[1:], starts[:-1] + hop), starts[-1] + hop)
-    daily = starts.dtype.kind == "M" and gaps.min() == hop == np.timedelta64(1, "D")
-    rows = np.arange(len(starts))
-    if len(rows) > MOST_STRETCHES:
+    rows, per_day = np.arange(len(starts)), 0
+    if starts.dtype.kind == "M" and gaps.min() == hop and not DAY % hop:
+        days = np.ptp(starts) / DAY
+        fits = hop == DAY or (days >= 7 and DAY / hop <= MOST_IN_A_DAY)
+        per_day = int(DAY / hop) if fits and np.ptp(starts) / hop <= MOST_CELLS else 0
+    if not per_day and len(rows) > MOST_STRETCHES:
         # A screen cannot show more. Each stretch takes a window of its commonest cluster.
         runs = np.array_split(rows, MOST_STRETCHES)
         starts, ends = starts[[run[0] for run in runs]], ends[[run[-1] for run in runs]]
         rows = np.array([run[np.bincount(clusters[run])[clusters[run]].argmax()] for run in runs])
-        daily = False
-    return {"rows": rows, "starts": starts, "ends": ends, "daily": bool(daily)}
+    return {"rows": rows, "starts": starts, "ends": ends, "perDay": per_day}

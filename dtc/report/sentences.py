@@ -9,6 +9,7 @@ from dtc.report.wording import joined, percent
 
 TELLING = 0.45  # the least separation that is worth a clause
 SECOND = 0.7  # a second clause must be this nearly as telling as the first
+GATHERED = 0.4  # how much more of a cluster than of the rest must fall on certain days
 FEWEST_WINDOWS = 5
 WEEKDAYS = ("Mondays", "Tuesdays", "Wednesdays", "Thursdays", "Fridays", "Saturdays", "Sundays")
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -21,9 +22,10 @@ def describe(
     """The one or two traits that best tell the members, the mask `inside`, from the rest."""
     if inside.all():
         return "They are all the series."
-    # Of traits that tell as much, take the one that the whole grouping follows. Any series with
-    # one curve move together, so that is said only where it is the point or nothing else is.
-    worth = {aspect.name: 1 + aspect.strength / 2 for aspect in aspects} | {"moves": 0.5}
+    # Of traits that tell as much, take the one that the whole grouping follows. Series with one
+    # curve share a texture and move together, which is seldom the point unless it is followed.
+    worth = {aspect.name: 1 + aspect.strength / 2 for aspect in aspects}
+    worth |= {"texture": 1, "changes": 0.5}
     worth |= {aspect.name: 1 + aspect.strength for aspect in followed(aspects)}
     ranked = sorted(
         (
@@ -53,27 +55,23 @@ def when(starts: np.ndarray | None, inside: np.ndarray) -> str:
     if starts is None or starts.dtype.kind != "M" or inside.sum() < FEWEST_WINDOWS or inside.all():
         return ""
     days, span = starts.astype("M8[D]"), np.ptp(starts) / DAY
+    on_the_hour = (starts == starts.astype("M8[h]")).all()
+    hours = (starts - days).astype("m8[h]").astype(int)
     cycles = [
+        (2, "start at" if on_the_hour else "start in the hours from", HOURS, hours),
         (14, "fall on", WEEKDAYS, (days.astype(int) + 3) % 7),  # day 0 was a Thursday
         (150, "fall in", MONTHS, days.astype("M8[M]").astype(int) % 12),
-        (2, "start in the hours of", HOURS, (starts - days).astype("m8[h]").astype(int)),
     ]
-    best, sentence = 0.5, ""
+    sentences, fewer = [], min(inside.sum(), (~inside).sum())
     for least_days, verb, names, places in cycles:
-        own, rest = (
-            np.bincount(places[side], minlength=len(names)) / side.sum()
-            for side in (inside, ~inside)
-        )
-        usual = own > rest
+        own, rest = (np.bincount(places[side], minlength=len(names)) for side in (inside, ~inside))
+        excess = own / own.sum() - rest / rest.sum()
         # Picking the places after the fact makes a gap by chance, most of all for few windows.
-        gap = (own - rest)[usual].sum() - np.sqrt(
-            len(names) / min(inside.sum(), (~inside).sum())
-        ) / 3
-        if span >= least_days and gap > best:
-            share, others = (percent(round(side[usual].sum(), 9)) for side in (own, rest))
-            best = gap
-            sentence = f"{share} {verb} {_runs(names, usual)}, against {others} of the rest."
-    return sentence
+        chance, usual = np.sqrt(len(names) / fewer) / 3, excess > 0
+        if span >= least_days and excess[usual].sum() > GATHERED + chance:
+            share, others = (percent(side[usual].sum() / side.sum()) for side in (own, rest))
+            sentences.append(f"{share} {verb} {_runs(names, usual)}, against {others} of the rest.")
+    return " ".join(sentences)
 
 
 def _runs(names: tuple[str, ...], chosen: np.ndarray) -> str:

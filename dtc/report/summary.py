@@ -133,7 +133,7 @@ class Summary:
             own = features[inside]
             distances = np.square(own - np.median(own, axis=0)).sum(axis=(1, 2))
             oddness += ratio(distances, distances.mean())
-        observed = (~np.isnan(self.measures.observed[inside])).sum(axis=(1, 2))
+        observed = self.measures.observed[inside]
         oddness += 5 * np.abs(np.log(observed / np.median(observed)))
         doubtful = self.certainty[rows] < 0.9 * np.median(self.certainty[rows])
         return rows[np.lexsort((oddness, doubtful))[:TYPICAL]]

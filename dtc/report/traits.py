@@ -1,5 +1,6 @@
 """The ways in which one cluster can differ from the rest, each as a clause with its figures."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -40,7 +41,7 @@ class Channel:
             yield from self._stretches(inside)
             if "texture" in self.measures.features:
                 yield from self._texture(inside)
-            if "moves" in self.measures.features and inside.sum() > 1:
+            if "changes" in self.measures.features and inside.sum() > 1:
                 yield self._moves(inside)
 
     def _amounts(self, inside: np.ndarray) -> Iterator[Trait]:
@@ -82,17 +83,20 @@ class Channel:
         """A rise or fall from start to end. `alone` says that the rest do not make it too."""
         first, last = self._ends
         if self.series.min() > 0:
-            growth = last / first
-            own, rest = (_grown(factor) for factor in self._medians(growth, inside))
-            separation = (own != rest) * self._separation(growth, inside)
-            return Trait(
-                "timing", separation, f"{own} from start to end (the rest {rest})", "trend"
+            own, rest = (_grown(factor) for factor in self._medians(last / first, inside))
+            clause = f"{own} from start to end"
+            separation = (own != rest) * self._separation(last / first, inside)
+        else:
+            starts, ends = self._medians(first, inside), self._medians(last, inside)
+            figures = numbers(starts[0], ends[0], starts[1], ends[1])
+            clause = (
+                f"{'rise' if ends[0] > starts[0] else 'fall'} from {figures[0]} to {figures[1]}"
             )
-        (start, others_start), (end, others_end) = (self._medians(e, inside) for e in self._ends)
-        course = "from {} to {} (the rest go from {} to {})"
-        course = course.format(*numbers(start, end, others_start, others_end))
-        verb, separation = "rise" if end > start else "fall", self._separation(self._trend, inside)
-        return Trait("timing", alone * separation, f"{verb} {course}", "trend")
+            rest = f"go from {figures[2]} to {figures[3]}"
+            separation = alone * self._separation(self._trend, inside)
+        low, high = self._quantiles(self._trend, ~inside, (0.15, 0.85))
+        agree = low * high > 0 or high - low < STEADY  # or else no one course is the rest's
+        return Trait("timing", separation, clause + f" (the rest {rest})" * bool(agree), "trend")
 
     def _stretches(self, inside: np.ndarray) -> Iterator[Trait]:
         """Where the cluster's shape lies furthest above the rest's, and furthest below."""
@@ -109,7 +113,9 @@ class Channel:
                 run = np.flatnonzero((runs == runs[gap.argmax()]) & (gap >= gap.max() / 2))
                 contrast += sign * curves[:, run].mean(axis=1)
                 first, last = self._moment(edges[run[0]]), self._moment(edges[run[-1] + 1] - 1)
-                when = f"from {first.removesuffix(' of the way')} to {last}"
+                when = (
+                    f"from {re.sub(r' [a-z ]+$', '', first)} to {last}"  # the unit once is enough
+                )
                 when = f"around {first}" if first == last else when
                 parts.append((run[0], f"{word} {when}"))
         if parts:
@@ -121,11 +127,11 @@ class Channel:
         periods, periodic = self._periods
         low, own, high = self._quantiles(periods, inside, (0.25, 0.5, 0.75))
         if periodic[inside].mean() > 0.6 and high < 1.5 * low:
-            rest = self._medians(periods, inside)[1]
-            others = f" (the rest every {self.clock.duration(rest)})"
             clause = f"repeat about every {self.clock.duration(own)}"
-            clause += others if periodic[~inside].mean() > 0.6 else ""
-            if abs(np.log(own / rest)) > 0.1:
+            low, rest, high = self._quantiles(periods, ~inside, (0.1, 0.5, 0.9))
+            if periodic[~inside].mean() > 0.6 and high < 1.5 * low:
+                clause += f" (the rest every {self.clock.duration(rest)})"
+            if not 0.9 < own / rest < 1.1:
                 yield Trait("texture", self._separation(periods, inside), clause)
         words = "are smoothest", "are smooth", "", "are jagged", "are the most jagged"
         step = "a step moves by {} of the range"
@@ -145,7 +151,7 @@ class Channel:
         figures = f"{own:.2f} with the other members', against {rest:.2f} for the rest"
         clause = f"move together (a series' changes correlate {figures})"
         clear = own - rest > 0.05 and own > 0.25
-        return Trait("moves", clear * self._separation(correlations, inside), clause)
+        return Trait("changes", clear * self._separation(correlations, inside), clause)
 
     @cached_property
     def _size_follows_level(self) -> bool:
@@ -243,7 +249,13 @@ class Channel:
 
     def _medians(self, values: np.ndarray, inside: np.ndarray) -> tuple[float, float]:
         """The members', and the rest's."""
-        return float(np.median(values[inside])), float(self._quantiles(values, ~inside, (0.5,))[0])
+        own, rest = (
+            float(
+                self._quantiles(values, side, (0.5,))[0] - self._quantiles(-values, side, (0.5,))[0]
+            )
+            for side in (inside, ~inside)
+        )
+        return own / 2, rest / 2  # midway between the lower median and the upper
 
     def _shared_moment(self, steps: np.ndarray, side: np.ndarray) -> str:
         low, middle, high = self._quantiles(steps, side, (0.25, 0.5, 0.75))

@@ -25,7 +25,7 @@ def groups(aspect, seed=0, count=120, length=200):
     shapes = np.exp(-(((t - centre[:, None]) / 12) ** 2))
     if aspect == "texture":
         shapes = np.sin(2 * np.pi * (t - centre[:, None]) / (period + 20 * second)[:, None])
-    if aspect == "moves":
+    if aspect == "changes":
         shapes = (noise(2, length, seed=seed + 9)[second] + noise(count, length, seed=seed)) / 9
         shapes = np.cumsum(shapes + random.normal(0, 0.05, (count, 1)), axis=1) / 5
     shapes = shapes - shapes.mean(axis=1, keepdims=True) + random.normal(0, 0.01, shapes.shape)

@@ -103,6 +103,15 @@ def test_a_calendar_puts_each_day_on_its_weekday_in_any_time_zone(tmp_path, visi
     assert page.inner_text("#viewer-id") == "2024-01-11"
 
 
+def test_parts_of_days_get_a_column_for_each_day(tmp_path, visit):
+    starts = np.datetime64("2024-03-05T06", "ns") + np.arange(39) * np.timedelta64(6, "h")
+    dataset = Dataset(noise(39, 1, 12), numbered(39), starts=starts, window=("6h", "6h"))
+    page = visit(write(tmp_path, dataset, (np.arange(39) % 4 == 2).astype(int)))
+    cells = page.evaluate("document.getElementById('windows').data[0].z")
+    assert cells == [[None] + [0] * 9, [0] * 10, [0] * 10, [1] * 10]
+    assert "100% start at 18:00, against 0% of the rest" in page.inner_text("#sentences")
+
+
 def test_every_one_of_100_000_series_is_on_a_page_under_10_mb(tmp_path, visit):
     count, random = 100_000, np.random.default_rng(0)
     ids = np.array([random.bytes(8).hex() for _ in range(count)])

@@ -14,7 +14,7 @@ HOURS = np.arange(24).astype("m8[h]").astype("m8[ns]")
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("aspect", ["level", "size", "timing", "texture", "moves"])
+@pytest.mark.parametrize("aspect", ["level", "size", "timing", "texture", "changes"])
 def test_the_aspect_that_made_the_groups_is_the_one_named(aspect, seed):
     summary = summary_of(*groups(aspect, seed))
     assert [one.name for one in summary.followed] == [aspect]
@@ -63,6 +63,13 @@ def test_sentences_give_the_figures_of_the_data():
     paced = summary_of(*groups("texture"), step_seconds=60).profiles[0].sentence
     periods = re.search(r"repeat about every (\S+) minutes \(the rest every (\S+) minutes", paced)
     assert [*map(float, periods.groups())] == pytest.approx([20, 40], rel=0.02)
+
+
+def test_no_one_period_is_claimed_for_a_rest_that_has_two():
+    clusters = np.arange(90) % 3
+    phases = np.arange(240) / np.array([10, 20, 40])[clusters, None, None] + noise(90, 1, 1)
+    sentence = summary_of(np.sin(2 * np.pi * phases), clusters).profiles[2].sentence
+    assert "repeat about every 40 steps" in sentence and "the rest every" not in sentence
 
 
 def test_a_sentence_names_the_channel_that_differs_among_many():

@@ -93,10 +93,32 @@ function showSeries(row) {
 }
 
 function drawWindows() {
-  const { rows, starts, ends, daily } = data.windows;
+  const { rows, starts, ends, perDay } = data.windows;
   const groups = Array.from(rows, (row) => data.clusters[row]);
   const stretches = { starts, ends, groups, colours: data.colours, label: (i) => memberLabel(rows[i]) };
-  return (daily ? calendar : timeline)("windows", stretches, (i) => showSeries(rows[i]));
+  const draw = [timeline, calendar][perDay] ?? dayByDay;
+  return draw("windows", stretches, (i) => showSeries(rows[i]));
+}
+
+/** A column for each day, and in it a cell for each of that day's windows. */
+function dayByDay(id, { starts, groups, colours, label }, onClick) {
+  const { perDay } = data.windows, hop = DAY_MS / perDay;
+  const times = starts.map((start) => Date.parse(`${start.slice(0, 23)}Z`));
+  const first = Math.floor(times[0] / DAY_MS), days = Math.floor(times.at(-1) / DAY_MS) - first + 1;
+  const each = (value) => {
+    const cells = Array.from({ length: perDay }, () => Array(days).fill(null));
+    times.forEach((time, i) => {
+      const day = Math.floor(time / DAY_MS);
+      cells[Math.floor((time - day * DAY_MS) / hop)][day - first] = value(i);
+    });
+    return cells;
+  };
+  const x = Array.from({ length: days + 1 }, (_, day) => new Date((first + day) * DAY_MS).toISOString().slice(0, 10));
+  const offset = ((times[0] - first * DAY_MS) % hop) / hop;
+  const y = Array.from({ length: perDay + 1 }, (_, slot) => (24 * (slot + offset)) / perDay);
+  const trace = groupCells(each((i) => groups[i]), colours, { x, y, text: each(label), customdata: each((i) => i) });
+  const yaxis = { autorange: "reversed", dtick: 6, ticksuffix: ":00", showgrid: false };
+  return chart(id, [trace], { xaxis: { showgrid: false }, yaxis }, (point) => onClick(point.customdata));
 }
 
 function drawMap() {

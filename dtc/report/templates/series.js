@@ -96,7 +96,7 @@ function panels(id, tracesOf, { channels = data.channels.length, columns = 1, sh
     const own = tracesOf(channel), range = rangeOf?.(channel, log);
     const [low, high] = range ?? extentOf(own, log);
     // Left to itself, a short log axis is crowded with labels.
-    const dtick = high - low > 2 ? Math.ceil((high - low) / 5) : high - low > 0.6 ? "D2" : undefined;
+    const dtick = high - low > 1.6 ? Math.ceil((high - low) / 5) : high - low > 0.6 ? "D2" : undefined;
     layout[`yaxis${n}`] = {
       range, exponentformat: "B", title: { text: several ? "" : name, standoff: 6 },
       ...(log ? { type: "log", minorloglabels: "complete", dtick } : { type: "linear" }),
