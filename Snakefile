@@ -32,6 +32,7 @@ onstart:
 include: "workflow/paper.smk"
 include: "workflow/rules/demo.smk"
 include: "workflow/rules/scan.smk"
+include: "workflow/rules/states.smk"
 include: "workflow/rules/benchmark.smk"
 include: "workflow/rules/speed.smk"
 
@@ -43,6 +44,7 @@ rule all:
     input:
         rules.report_results.output,
         expand(rules.report_clusters.output, dataset=config["files"]),
+        rules.states.input,
 
 
 rule paper_data:

@@ -21,6 +21,7 @@ trials: 5
 
 # Your own series, which join the data sets. For example:
 #   files: {THEMIS: {path: windows.csv, label_column: label, events: true}}
+# or, for the states of one long recording: {pump: {path: log.csv, states: true}}
 files: {}
 
 mirror: null # a folder to take raw files from, in place of the network

@@ -45,6 +45,9 @@ groups:
   benchmark_peers: benchmark
   benchmark_uea: benchmark
   benchmark_simulated: benchmark
+  benchmark_states: benchmark
+  compare_states: report
+  find_states: benchmark
   scan_day: scan
 
 # How many chains share one submission.

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from dtc import __version__
-from dtc.cli import cluster, predict, scan
+from dtc.cli import cluster, predict, scan, states
 from dtc.errors import DTCError, spelling
 
-COMMANDS = (cluster, predict, scan)
+COMMANDS = (cluster, predict, scan, states)
 
 
 class Parser(argparse.ArgumentParser):

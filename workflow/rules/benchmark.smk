@@ -137,3 +137,4 @@ rule benchmark:
     input:
         rules.trust.input,
         rules.plot_benchmark.output,
+        rules.compare_states.output if COLLECTIONS else [],

@@ -12,12 +12,14 @@ SPEED_PARTS = {
     "sets": TIMED | {"cap": SPEED["cap"]},
     "command": {"repeats": SPEED["repeats"]},
     "scale": TIMED,
+    "states": STATES_TIMED | {"repeats": SPEED["repeats"]},
     "reading": {"repeats": SPEED["repeats"]},
 }
 SPEED_INPUT = {"fits": {"series": prepared(PAPER_SETS)}, "sets": {"series": prepared(SPEED["datasets"])}}
 # What the parts run by name, or in other processes.
 SPEED_LOADS = {
     "layers": [],
+    "states": [],
     "reading": [],
     "fits": ["workflow.steps.fit.pretrain", "workflow.steps.fit.paper", "workflow.study.speed.plain"],
     "command": ["dtc.__main__", *recipe("multiscale")],

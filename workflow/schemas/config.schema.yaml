@@ -29,6 +29,9 @@ properties:
         path: &path {description: a path without braces, type: string, pattern: '^[^{}\n]+$'}
         n_clusters: {description: By default the number of classes; without labels it is chosen., type: integer, minimum: 2}
         events: {description: Also run the transient recipe and the simple detectors., type: boolean}
+        states: {description: Find the states of one long recording in place of clusters., type: boolean}
+        n_states: {description: By default it is chosen., type: integer, minimum: 1}
+        min_duration: {description: "Of a segment: 90s, 2h or a number of steps.", type: [string, integer]}
         layout: {type: string, enum: [wide, columns, long]}
         header: {type: boolean}
         id_column: &columns {type: [string, integer, array], items: {type: [string, integer]}}

@@ -15,3 +15,18 @@ def three_shapes(count: int, length: int) -> np.ndarray:
         shape = np.choose(random.integers(3, size=(size, 1)), [1.0, phase, 1 - phase])
         series[part] = 5 * shape * ((phase > 0) & (phase < 1)) + random.normal(size=(size, length))
     return series
+
+
+def five_states(steps: int, segments: int) -> tuple[np.ndarray, np.ndarray]:
+    """(steps, 3), and the state of each step: plain, or another spread, rhythm, level or shape."""
+    random, x = np.random.default_rng(0), np.empty((steps, 3))
+    ends = random.uniform(0.4, 1.6, segments).cumsum()
+    edges = np.r_[0, np.rint(ends / ends[-1] * steps).astype(int)]
+    states = (random.integers(1, 5, segments).cumsum() % 5).astype(np.int8)
+    for start, stop, state in zip(edges, edges[1:], states, strict=False):
+        wave = np.sin(np.arange(start, stop) * (0.3 if state == 2 else 0.1))
+        part = random.normal(size=(stop - start, 3)) * [1, 2 if state == 1 else 1, 1]
+        part[:, 0] += 2 * (np.sign(wave) if state == 4 else wave)
+        part[:, 2] += 2 * (state == 3)
+        x[start:stop] = part
+    return x, states.repeat(np.diff(edges))

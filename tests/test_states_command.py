@@ -1,0 +1,67 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtc import States
+from dtc.cli.main import main
+from tests.browser import browser, visit  # noqa: F401
+from tests.test_states import simulated, timed
+from workflow.steps.states import benchmark, compare
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def log(tmp_path):
+    x, truth = simulated("level", [0, 1, 0])
+    frame = timed(x + 20 * truth).rename(HOSTILE).rename_axis("time").to_frame()
+    frame.assign(label=truth).to_csv(tmp_path / "log.csv")
+    return tmp_path / "log.csv"
+
+
+def test_segments_are_in_the_files_own_times(log, tmp_path):
+    assert main(["states", str(log), "--out", str(tmp_path / "out")]) == 0
+    assert (tmp_path / "out/segments.csv").read_text().splitlines() == [
+        "start,end,state",
+        "2024-03-01 00:00:00,2024-03-01 00:08:19,0",
+        "2024-03-01 00:08:20,2024-03-01 00:16:39,1",
+        "2024-03-01 00:16:40,2024-03-01 00:24:59,0",
+    ]
+    assert States.load(tmp_path / "out/model.dtc").channels_ == (HOSTILE,)
+
+
+def test_the_page_draws_every_state_and_keeps_names_as_text(log, tmp_path, visit):  # noqa: F811
+    assert main(["states", str(log), "--out", str(tmp_path / "out")]) == 0
+    page = visit(tmp_path / "out/report.html")
+    assert "2 states and 2 changes" in page.inner_text(".verdict")
+    assert "ARI 1.00" in page.inner_text(".verdict")
+    page.wait_for_selector("#typical-1 .js-line", state="attached")
+    assert page.locator("#recording .js-line").count() == 3
+    assert HOSTILE in page.text_content("#recording")
+
+
+@pytest.mark.parametrize("options", [["--min-duration", "soon"], ["--min-duration", "2h"]])
+def test_a_bad_duration_writes_nothing(log, tmp_path, capsys, options):
+    assert main(["states", str(log), "--out", str(tmp_path / "out"), *options]) == 1
+    assert "dtc: error" in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
+
+
+def test_magnetosphere_and_magnetosheath_part(shared):
+    (file,) = (shared / "mms/cdf").glob("*20151016130524*")
+    table = States().fit(file).segments_
+    assert table["state"].tolist()[:2] == [0, 1]
+    # B_L turns from +37 nT to below zero between 13:05:44 and 13:05:47.
+    assert abs(table["start"][1] - pd.Timestamp("2015-10-16 13:05:45")).total_seconds() < 3
+
+
+def test_the_benchmark_table_sets_a_third_apart(tmp_path):
+    x, truth = simulated("level", [0, 1], length=200)
+    states = {"a/state": truth, "b/state": truth, "c/state": 0 * truth}
+    np.savez(tmp_path / "T.npz", **states, **{f"{name}/x": x + 9 * truth for name in "abc"})
+    (tmp_path / "p.csv").write_text("benchmark,recording,method,covering,ami\nT,c,P,0.25,\n")
+    benchmark.run(tmp_path / "T.npz", 2, tmp_path / "T.csv")
+    compare.run([tmp_path / "T.csv"], tmp_path / "all.csv", [tmp_path / "p.csv"])
+    found = pd.read_csv(tmp_path / "all.csv").set_index(["recordings", "method"])["covering"]
+    assert found["all", "dtc"] == pytest.approx(2.5 / 3, abs=1e-3)
+    assert (found["held out", "dtc"], found["held out", "P"]) == (0.5, 0.25)
