@@ -72,6 +72,7 @@ def write_report(path: Path, dataset: Dataset, explanation: Explanation) -> None
         summary=summary,
         alternatives=alternatives(summary.aspects, facts["by"]) if facts["by"] else [],
         unusual=data["unusual"],
+        flat_map=data["map"]["flat"],
         scale_free=data["scaleFree"],
         windows=data["windows"],
         scores=scores(dataset.labels, summary.clusters),

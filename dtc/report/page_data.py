@@ -65,7 +65,7 @@ def page_data(summary: Summary, explanation: Explanation) -> dict[str, Any]:
         "scaleFree": ignores_scale(explanation),
         "events": explanation.facts["recipe"] == "transient",
         "heat": _heat(summary, explanation),
-        "map": {"rows": explanation.sample, "points": explanation.points.T.astype(np.float32)},
+        "map": _map(explanation),
         "evidence": explanation.facts["k_evidence"],
         "windows": _windows(dataset, summary.clusters),
     }
@@ -78,6 +78,14 @@ def _unusualness(scores: np.ndarray) -> dict[str, Any]:
     order = np.argsort(scores, kind="stable")
     more_usual = len(scores) - np.searchsorted(scores[order], scores, side="right")
     return {"first": order[:1000], "percent": (100 * more_usual // len(scores)).astype(np.uint8)}
+
+
+def _map(explanation: Explanation) -> dict[str, Any]:
+    x, y = ratio(explanation.points, np.abs(explanation.points).max()).T
+    flat = bool(np.ptp(y) <= 1e-3 * np.ptp(x))
+    if flat:  # on one line, the dots would hide each other
+        y = np.random.default_rng(0).random(len(y))
+    return {"rows": explanation.sample, "points": np.array([x, y], np.float32), "flat": flat}
 
 
 def _members(summary: Summary, room: int) -> dict[str, Any]:

@@ -10,5 +10,7 @@ def cluster_colour(cluster: int) -> str:
     """A colour as #RRGGBB. Past the palette, hues step by the golden angle."""
     if cluster < len(PALETTE):
         return PALETTE[cluster]
-    parts = colorsys.hls_to_rgb(cluster * 137.5 % 360 / 360, 0.32 + 0.11 * (cluster % 3), 0.6)
+    parts = colorsys.hls_to_rgb(
+        (255 + cluster * 137.5) % 360 / 360, 0.32 + 0.11 * (cluster % 3), 0.6
+    )
     return "#" + "".join(f"{round(255 * part):02X}" for part in parts)
