@@ -208,3 +208,14 @@ def test_real_recordings(shared):
         recordings = read_collection(shared / "states" / f"{collection}.npz")
         one = next(one for one in recordings if one.name == name)
         assert state_scores(one.states, States().fit_predict(one.x))["ari"] > 0.8, name
+
+
+def test_one_brief_burst_in_a_long_recording_is_found():
+    x, truth = simulated("spread", [0] * 60 + [1] + [0] * 40, length=200)
+    assert adjusted_rand_score(truth, States().fit_predict(x)) > 0.9
+
+
+def test_steps_between_arbitrary_levels_are_found():
+    random, truth = np.random.default_rng(0), np.arange(20).repeat(400)
+    x = random.permutation(20)[truth] * 1.5 + random.normal(size=len(truth))
+    assert covering(truth, States().fit_predict(x)) > 0.8

@@ -22,10 +22,10 @@ def block_size(steps: int, shortest: int) -> int:
     return max(1, min(steps // BLOCKS, BLOCK_STEPS, shortest // 4), -(-steps // MAX_BLOCKS))
 
 
-def block_means(x: np.ndarray, size: int) -> np.ndarray:
-    """(blocks, channels), from (channels, steps). The last block may be shorter."""
-    starts = np.arange(0, x.shape[1], size)
-    return (np.add.reduceat(x, starts, axis=1) / np.diff(starts, append=x.shape[1])).T
+def block_means(values: np.ndarray, size: int) -> np.ndarray:
+    """The last block may be shorter."""
+    starts = np.arange(0, len(values), size)
+    return np.add.reduceat(values, starts) / np.diff(starts, append=len(values))
 
 
 def run_edges(labels: np.ndarray) -> np.ndarray:

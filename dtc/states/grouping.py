@@ -13,6 +13,7 @@ from dtc.states.blocks import Means, distances, squared
 MOST_STATES = 1000
 NOISES = 1.5  # two segments differ if their squared distance is this many times their noise,
 FLOOR = 0.002  # plus this much; segments with no word in common are about 1 apart
+SIGMAS, PARTS = 4, 8  # standard errors, judged from this many parts, for any change at all
 SUDDEN = 0.6  # the share of a change that must happen within a quarter of each segment
 VARIETY = 0.1  # a state's visits may differ by this share of the changes that bound them
 
@@ -57,6 +58,22 @@ def divided(means: Means, edges: np.ndarray, n_states: int, seed: int) -> np.nda
     distinct = len(np.unique(centres.round(6), axis=0))
     kmeans = KMeans(min(n_states, distinct), n_init=10, random_state=seed)
     return kmeans.fit_predict(centres, sample_weight=lengths).repeat(lengths)
+
+
+def any_is_beyond_chance(means: Means, edges: np.ndarray) -> bool:
+    """Whether some change stands out from how its own two segments vary in its direction.
+
+    Noise with few ways to vary, such as sparse counts, passes the test of `pruned` by luck.
+    """
+    centres, noise = _describe(means, edges)
+    starts, lengths, change = edges[:-1], np.diff(edges), np.diff(centres, axis=0)
+    variance = np.zeros(len(change))
+    for part in range(PARTS):
+        first, last = (starts + lengths * index // PARTS for index in (part, part + 1))
+        off = means.of(first, np.maximum(last, first + 1)) - centres
+        variance += (off[:-1] * change).sum(axis=1) ** 2 + (off[1:] * change).sum(axis=1) ** 2
+    error = np.sqrt(variance / (PARTS * (PARTS - 1)))
+    return bool((squared(change) - noise[1:] - noise[:-1] > SIGMAS * error).any())
 
 
 def _describe(means: Means, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,11 +1,15 @@
-"""Levels, which words cannot see. A channel's level counts if it steps, and not if it drifts."""
+"""Levels, which words cannot see. A level counts if it steps, and not if it drifts.
 
+Each channel has two: that of its values, and that of their roughness. Here both are "channels".
+"""
+
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import median_filter, uniform_filter1d
 
-from dtc.states.blocks import Means, joined, run_edges
+from dtc.states.blocks import Means, block_means, joined, run_edges
 from dtc.states.sharp import sharp_changes
 
 RATIO, RARITY = 9, 20  # as `sharp_changes` takes them; a straight drift has a ratio of 4
@@ -27,6 +31,12 @@ class Levels(NamedTuple):
     def features(self, means: np.ndarray) -> np.ndarray:
         """(blocks, channels that step), from the blocks' means (blocks, channels)."""
         return ((means.clip(self.low, self.high) - self.low) * self.gain)[:, self.gain > 0]
+
+
+def block_heights(x: np.ndarray, size: int) -> np.ndarray:
+    """(blocks, 2 × channels): the mean of each channel of `x`, and then the roughness of each."""
+    roughness = (np.log1p(np.abs(np.diff(channel, prepend=channel[:1]))) for channel in x)
+    return np.column_stack([block_means(values, size) for values in chain(x, roughness)])
 
 
 def find_levels(means: np.ndarray, shortest: int) -> tuple[Levels, np.ndarray]:
@@ -57,6 +67,7 @@ def _steps(values: np.ndarray, shortest: int) -> tuple[np.ndarray, float]:
         return float(uniform_filter1d(rest, max(1, int(run / 4))).std()) + 1e-6
 
     noise = wander(heights, float(np.median(lengths)))
+    certain = len(heights) > 2 and np.median(np.abs(np.diff(heights))) > CERTAIN * noise
     group = heights.argsort().argsort()  # the runs' levels, numbered upwards
     while group.max():
         levels = np.bincount(group, heights * lengths) / np.bincount(group, lengths)
@@ -64,7 +75,8 @@ def _steps(values: np.ndarray, shortest: int) -> tuple[np.ndarray, float]:
         if gaps.min() > max(APART * noise, min(LEAST_STEP * gaps.max(), CERTAIN * noise)):
             # Joining levels adds to the wander, and chance fakes a brief level most easily.
             briefest = (np.bincount(group, lengths) / np.bincount(group)).min()
-            if gaps.min() > APART * (actual := wander(levels[group], briefest)):
+            actual = noise if certain else wander(levels[group], briefest)
+            if gaps.min() > APART * actual:
                 return levels[group].repeat(lengths), gaps.max() / actual
         group[group > gaps.argmin()] -= 1
     return np.zeros(len(values)), 0

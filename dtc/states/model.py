@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 
 from dtc import storage
-from dtc.states.blocks import Means, Proposal, block_means, block_size, run_edges
+from dtc.states.blocks import Means, Proposal, block_size, run_edges
 from dtc.states.labelling import Known, absorb, label, learn, typical
-from dtc.states.levels import Levels, find_levels, level_cuts
+from dtc.states.levels import Levels, block_heights, find_levels, level_cuts
 from dtc.states.profile import MARGIN, Profiler
 from dtc.states.search import main_period, search, search_for
 from dtc.states.sharp import parting
@@ -59,13 +59,11 @@ class Model:
         # The phases of a rhythm are not states, so no less than a cycle is sought.
         period = 0 if min_steps else main_period(x)
         pulse = period // size if period <= LONGEST_PULSE else 0
-        heights = block_means(x, size)
+        heights = block_heights(x, size)
         levels, stepped = find_levels(heights, max(shortest, pulse))
         steps = Proposal(level_cuts(stepped), shortest * 3 // 4)
-        if len(steps.cuts) and period:
-            period = main_period(
-                x - stepped.T.astype(x.dtype).repeat(size, axis=1)[:, : x.shape[1]]
-            )
+        if period and (offsets := stepped.T[: len(x)].astype(x.dtype)).any():
+            period = main_period(x - offsets.repeat(size, axis=1)[:, : x.shape[1]])
         # The search sees levels without their noise, which in so few dimensions would mislead it.
         means = Means(profiler(x, size), levels.features(stepped))
         found = search(means, steps, size, max(shortest, period // size))
@@ -109,7 +107,7 @@ class Model:
         return cls(centre, spread, profiler, levels, known, int(sought), int(shortest))
 
     def _means(self, x: np.ndarray, size: int) -> Means:
-        return Means(self.profiler(x, size), self.levels.features(block_means(x, size)))
+        return Means(self.profiler(x, size), self.levels.features(block_heights(x, size)))
 
     def _label(self, x: np.ndarray, seams: np.ndarray, means: Means, size: int) -> np.ndarray:
         blocks = label(means, self.known, size)

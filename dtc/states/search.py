@@ -30,7 +30,8 @@ def search(means: Means, steps: Proposal, size: int, shortest: int) -> np.ndarra
     found = Proposal(run_edges(careful)[1:-1], shortest)
     bold = _settled(means, joined([steps, *brief, found], len(means)), shortest, BOLD_FLOOR)
     more = len(run_edges(bold)) > len(run_edges(careful))
-    return bold if more and _take_turns(bold, shortest) else careful
+    labels = bold if more and _take_turns(bold, shortest) else careful
+    return labels if grouping.any_is_beyond_chance(means, run_edges(labels)) else 0 * labels
 
 
 def search_for(
