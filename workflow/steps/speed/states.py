@@ -13,7 +13,8 @@ from workflow.study.speed.simulated import five_states
 from workflow.study.speed.timing import timed
 
 SIZES = ((100_000, 20), (1_000_000, 100), (10_000_000, 500))  # steps and segments
-COMPARED = ("CBF", "ArrowHead", "Plane", "SKAB_valve1_1")  # short ones, where CLaP is quickest
+# Short ones, where CLaP is quickest. With aeon 1.6 it fails on the SKAB recordings that we tried.
+COMPARED = ("CBF", "ArrowHead", "Plane")
 
 
 @writes_rows
