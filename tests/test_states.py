@@ -72,7 +72,8 @@ def test_many_brief_visits_are_told_apart():
     x, truth = simulated("shape", [0, 1, 2, 1] * 5, length=220)
     assert adjusted_rand_score(truth, States().fit_predict(x)) > 0.9
     x, truth = five_states(120_000, 40)
-    assert adjusted_rand_score(truth, States().fit_predict(x)) > 0.95
+    model = States().fit(x)
+    assert model.n_states_ == 5 and adjusted_rand_score(truth, model.labels_) > 0.95
 
 
 def test_units_offsets_and_a_wild_value_change_little():

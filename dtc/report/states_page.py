@@ -149,7 +149,7 @@ def _around(mean: float, deviation: float) -> str:
         return "" if np.isnan(mean) else f"{mean:g}"
     places = 1 - int(np.floor(np.log10(deviation)))
     form = f",.{max(0, places)}f" if -9 < places < 9 else ".3g"
-    return f"{mean:{form}} ± {deviation:{form}}"
+    return f"{mean:z{form}} ± {deviation:{form}}"
 
 
 def _unit(steps: float, step_seconds: float | None) -> tuple[str, float]:

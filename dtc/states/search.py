@@ -15,6 +15,7 @@ DIRECTIONS, BOLD_RATIO, BOLD_FLOOR = 4, 3, 0.05  # of the search for brief visit
 VISITS = 4  # to each state, on average, for that search to be believed
 USUAL_VISIT = 1.5  # times the shortest segment sought
 UNEVEN = 1.1  # the most that their lengths vary; switching at random gives 1
+SLIVER = 0.2  # of the shorter segment beside it
 CYCLES = 4  # the fewest that make a rhythm
 
 
@@ -30,7 +31,7 @@ def search(means: Means, steps: Proposal, size: int, shortest: int) -> np.ndarra
     found = Proposal(run_edges(careful)[1:-1], shortest)
     bold = _settled(means, joined([steps, *brief, found], len(means)), shortest, BOLD_FLOOR)
     more = len(run_edges(bold)) > len(run_edges(careful))
-    labels = bold if more and _take_turns(bold, shortest) else careful
+    labels = _without_blurs(bold if more and _take_turns(bold, shortest) else careful, shortest)
     return labels if grouping.any_is_beyond_chance(means, run_edges(labels)) else 0 * labels
 
 
@@ -64,6 +65,16 @@ def _settled(means: Means, edges: np.ndarray, shortest: int, floor: float) -> np
     labels = grouping.grouped(means, grouping.pruned(means, edges, floor), floor)
     edges = run_edges(label(means, learn(means, labels, 1, shortest), 1))
     return grouping.grouped(means, grouping.pruned(means, edges, floor), floor)
+
+
+def _without_blurs(labels: np.ndarray, shortest: int) -> np.ndarray:
+    """A sliver between two different states is one change that was placed twice."""
+    edges = run_edges(labels)
+    states, lengths = labels[edges[:-1]], np.diff(edges)
+    longest = np.minimum(2 * shortest, SLIVER * np.minimum(lengths[:-2], lengths[2:]))
+    blurs = 1 + np.flatnonzero((lengths[1:-1] < longest) & (states[:-2] != states[2:]))
+    states[blurs] = states[blurs - 1]
+    return states.repeat(lengths)
 
 
 def _take_turns(labels: np.ndarray, shortest: int) -> bool:

@@ -25,7 +25,8 @@ def run(collections: dict[str, str], with_peer: bool, repeats: int) -> Iterator[
         x, truth = five_states(steps, count)
         runs = [timed(partial(States().fit_predict, x))]
         found = covering(truth, runs[0].result)
-        yield row(f"states: simulated {steps:,} × 3, {count} segments (covering {found:.3f})", runs)
+        case = f"states: simulated {steps:,} × 3, {count} segments of 5 states"
+        yield row(f"{case} (found {runs[0].result.max() + 1}, covering {found:.3f})", runs)
     for path in collections.values() if with_peer else ():
         for name, x, _, _ in read_collection(path):
             if name in COMPARED:
