@@ -4,9 +4,11 @@ import pytest
 
 from dtc import States
 from dtc.cli.main import main
+from dtc.errors import InputError
 from tests.browser import browser, visit  # noqa: F401
 from tests.test_states import simulated, timed
 from workflow.steps.states import benchmark, compare
+from workflow.wiring.settings import load_settings
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 
@@ -65,3 +67,11 @@ def test_the_benchmark_table_sets_a_third_apart(tmp_path):
     found = pd.read_csv(tmp_path / "all.csv").set_index(["recordings", "method"])["covering"]
     assert found["all", "dtc"] == pytest.approx(2.5 / 3, abs=1e-3)
     assert (found["held out", "dtc"], found["held out", "P"]) == (0.5, 0.25)
+
+
+def test_an_entry_that_asks_for_states_is_no_data_set(log):
+    settings = load_settings({"files": {"pump": {"path": str(log), "states": True}}})
+    assert settings["recordings"] == {"pump": {"path": str(log)}}
+    assert "pump" not in [*settings["files"], *settings["datasets"]]
+    with pytest.raises(InputError, match="n_states needs states: true"):
+        load_settings({"files": {"pump": {"path": str(log), "n_states": 2}}})

@@ -29,6 +29,7 @@ def load_settings(given: Settings) -> Settings:
     settings = _typed(settings, SCHEMA)
     if error := best_match(Draft202012Validator(SCHEMA).iter_errors(settings)):
         raise InputError(_explain(error))
+    settings["recordings"] = _take_recordings(settings["files"])
     settings["datasets"] = expand_groups([*settings["datasets"], *settings["files"]])
     settings["speed"]["datasets"] = expand_groups(settings["speed"]["datasets"])
     settings["metrics"] = list(dict.fromkeys(settings["metrics"]))
@@ -39,7 +40,7 @@ def load_settings(given: Settings) -> Settings:
         raise InputError("files.MMS: that name is taken by the MMS windows; choose another")
     if settings["events"]:
         settings["events"] = _existing("events", settings["events"])
-    for name, entry in settings["files"].items():
+    for name, entry in (settings["files"] | settings["recordings"]).items():
         entry["path"] = _existing(f"files.{name}.path", entry["path"], folder=True)
     return settings
 
@@ -68,6 +69,19 @@ def expand_groups(names: list[str]) -> list[str]:
 def read_resource(name: str) -> list[dict[str, str]]:
     lines = (RESOURCES / name).read_text(encoding="utf-8").splitlines()
     return list(csv.DictReader(lines, delimiter="\t" if name.endswith(".tsv") else ","))
+
+
+def _take_recordings(files: Settings) -> Settings:
+    """Remove the entries that ask for states: they have no series to cluster."""
+    asking = [name for name, entry in files.items() if entry.pop("states", False)]
+    for name, entry in files.items():
+        if name in asking:
+            wrong, advice = ["n_clusters", "events", "window", "hop"], "cannot go with"
+        else:
+            wrong, advice = ["n_states", "min_duration"], "needs"
+        if key := next((key for key in wrong if key in entry), None):
+            raise InputError(f"files.{name}.{key} {advice} states: true")
+    return {name: files.pop(name) for name in asking}
 
 
 def _typed(value: Any, schema: dict[str, Any]) -> Any:
