@@ -16,36 +16,41 @@ torch.empty(31 * 2**20, dtype=torch.uint8)
 
 def pooled_convolution(padded: Tensor, weight: Tensor, pool: int) -> Tensor:
     """Convolve (b, channels, length + width - 1) and max-pool, giving (b, steps, filters)."""
-    patches = padded.unfold(2, weight.shape[2], 1).transpose(1, 2).flatten(2).contiguous()
-    return _PooledProduct.apply(patches, weight.flatten(1), pool)
+    return _PooledConvolution.apply(padded, weight, pool)
 
 
-class _PooledProduct(torch.autograd.Function):
+class _PooledConvolution(torch.autograd.Function):
     """Never holds all responses at once, and sends gradients through the pooled winners alone.
 
     It is the first layer, so the input gets no gradient.
     """
 
     @staticmethod
-    def forward(ctx: Any, patches: Tensor, weight: Tensor, pool: int) -> Tensor:
-        batch, length, _ = patches.shape
+    def forward(ctx: Any, padded: Tensor, weight: Tensor, pool: int) -> Tensor:
+        images, filters = (
+            x[:, :, None].to(memory_format=torch.channels_last) for x in (padded, weight)
+        )
         maxima, places = [], []
-        for chunk in patches.split(max(1, CACHE_STEPS // length)):
-            responses = (chunk @ weight.T)[:, None].permute(0, 3, 1, 2)  # channels last
+        for chunk in images.split(max(1, CACHE_STEPS // padded.shape[2])):
+            responses = F.conv2d(chunk, filters)
             best, place = F.max_pool2d(responses, (1, pool), ceil_mode=True, return_indices=True)
             maxima.append(best[:, :, 0].mT)
             places.append(place[:, :, 0].mT)
-        winners = torch.cat(places).add_(length * torch.arange(batch)[:, None, None])
-        ctx.save_for_backward(patches.flatten(0, 1), winners.flatten(0, 1))
+        ctx.save_for_backward(padded, torch.cat(places))
+        ctx.shape = weight.shape
         return torch.cat(maxima)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[None, Tensor, None]:
-        patches, winners = ctx.saved_tensors
+        padded, places = ctx.saved_tensors
+        patches = padded.unfold(2, ctx.shape[2], 1).transpose(1, 2).flatten(2)
+        batch, length, _ = patches.shape
+        winners = places + length * torch.arange(batch)[:, None, None]
         # A filter's gradient is the sum of its winning patches, each times its output's gradient.
-        shares = grad.flatten(0, 1).T.contiguous()
-        bags = winners.T.contiguous()
-        return None, F.embedding_bag(bags, patches, mode="sum", per_sample_weights=shares), None
+        bags, shares = (x.flatten(0, 1).T.contiguous() for x in (winners, grad))
+        rows = patches.flatten(0, 1).contiguous()
+        sums = F.embedding_bag(bags, rows, mode="sum", per_sample_weights=shares)
+        return None, sums.view(ctx.shape), None
 
 
 def summed_unit_bilstm(x: Tensor, lstm: nn.LSTM) -> Tensor:
@@ -58,7 +63,8 @@ def summed_unit_bilstm(x: Tensor, lstm: nn.LSTM) -> Tensor:
     w_input, w_hidden, b_input, b_hidden = (
         torch.stack(pair, dim=1).flatten(0, 1) for pair in zip(*lstm.all_weights, strict=True)
     )
-    projected = F.linear(x.transpose(0, 1), w_input)  # (steps, b, 8)
+    # Without the copy, the rounding of a series depends on its place in the batch.
+    projected = F.linear(x.contiguous().transpose(0, 1), w_input)  # (steps, b, 8)
     is_forward = torch.arange(8) % 2 == 0
     feed = torch.where(is_forward, projected, projected.flip(0))
     weights = [torch.eye(8, dtype=x.dtype), w_hidden * torch.eye(2).repeat(4, 1), b_input, b_hidden]
