@@ -1,8 +1,9 @@
 """The public estimator."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
 from numbers import Integral
@@ -16,24 +17,29 @@ from sklearn.base import (
     ClassNamePrefixFeaturesOutMixin,
     ClusterMixin,
     TransformerMixin,
+    clone,
 )
 from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
+from dtc import examples as named
 from dtc import storage
 from dtc.data.alignment import Alignment, Kept, comparable
 from dtc.data.dataset import Dataset
 from dtc.data.inputs import as_dataset
-from dtc.data.series import extent, require_distinct, stretch
+from dtc.data.series import extent, require_distinct, stretch, value_hash
 from dtc.errors import InputError, naming, spelling
 from dtc.model.device import resolve_device
-from dtc.recipes import METRIC_NAMES, RECIPES, recipe_module
+from dtc.recipes import LIKENESSES, METRIC_NAMES, RECIPES, recipe_module
 from dtc.recipes.base import Options, rebuild
 from dtc.selection import Stability, fit_best
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+FEWEST_SUGGESTIONS = 5
+REMEMBERED_VALUES = 2**21
 
 
 class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseEstimator):
@@ -62,6 +68,9 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         "auto" (a CUDA GPU if there is one), "cpu", "cuda" or "cuda:N".
     random_state : int, RandomState or None
         Seeds the "paper" and "transient" recipes. "multiscale" gives one answer for every seed.
+    by : {"auto", "curve", "pattern", "level", "changes"}
+        What "alike" means, in the "multiscale" recipe: the same rises and falls at the same times;
+        the same shapes and texture anywhere; the same mean; or the same moves from step to step.
 
     Attributes
     ----------
@@ -80,6 +89,10 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         Why each series with the label -1 was left out, by id.
     channels_, times_
         The channels' names, and the shared clock over which series are compared, if any.
+    examples_ : dict
+        The names that `fit` was given, by row.
+    cluster_names_ : list of str or None
+        A name for each cluster number, if there were examples.
     n_clusters_ : int
     model_ : torch.nn.Module
     n_channels_, length_ : int
@@ -102,6 +115,7 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         "normalize": ["boolean"],
         "device": [str],
         "random_state": ["random_state"],
+        "by": [StrOptions(set(LIKENESSES))],
     }
 
     def __init__(
@@ -113,6 +127,7 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         normalize: bool = False,
         device: str = "auto",
         random_state: int | np.random.RandomState | None = 0,
+        by: str = "auto",
     ) -> None:
         self.n_clusters = n_clusters
         self.recipe = recipe
@@ -121,15 +136,48 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         self.normalize = normalize
         self.device = device
         self.random_state = random_state
+        self.by = by
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Cluster `X`. `y` is ignored."""
-        self._fit(X)
+    def fit(self, X: Any, y: Any = None, examples: Mapping[int, Any] | None = None) -> Self:
+        """Cluster `X`. `y` is ignored.
+
+        `examples` names a few series by row number, as in {4: "walk", 17: "run"}, and the clusters
+        follow them. Each name gets a cluster, even if that makes more than `n_clusters`.
+        """
+        self._fit(X, examples)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+    def fit_transform(
+        self, X: Any, y: Any = None, examples: Mapping[int, Any] | None = None
+    ) -> np.ndarray:
         """As `fit(X).transform(X)`, without the second pass."""
-        return self._fit(X)
+        return self._fit(X, examples)
+
+    def suggest(
+        self, X: Any, n: int | None = None, latents: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The `n` rows of `X` that are most worth naming, given the examples so far.
+
+        By default there is one for each cluster, and five at least. `X` is the fitted data, and
+        `latents` its transform if that is at hand. A model that is not fitted yet suggests as it
+        would after a fit with no examples.
+        """
+        if n is not None and (not isinstance(n, Integral) or n < 1):
+            raise InputError(f"n must be a whole number from 1, not {n!r}")
+        if not hasattr(self, "model_"):
+            fitted = clone(self)
+            return fitted.suggest(X, n, fitted.fit_transform(X))
+        if latents is None:
+            latents = self._remembered.get(value_hash(as_dataset(X, self.alignment_).values))
+        if latents is None:
+            latents = np.asarray(self.transform(X))
+        if self.examples_ and len(latents) != len(self.labels_):
+            raise InputError("the examples are rows of the fitted series: pass those to suggest")
+        kept = np.flatnonzero(~np.isnan(latents[:, 0]))
+        known = named.numbered_among(self.examples_, kept)
+        with torch.no_grad():
+            count = min(int(n or max(self.n_clusters_, FEWEST_SUGGESTIONS)), len(kept))
+            return kept[self.model_.suggest(torch.from_numpy(latents[kept]), known, count)]
 
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of each series, (n,)."""
@@ -177,7 +225,9 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
             series = self.alignment_.collect(kept.dataset, normalize).for_fit(normalize)
             labels = self._run(self.model_, kept.dataset).argmax(axis=1)
         judge = recipe_module("multiscale").judge_series
-        return judge(series, labels, self.n_clusters_, resolve_device(self.device))
+        return judge(
+            series, labels, self.n_clusters_, resolve_device(self.device), self.params_["by"]
+        )
 
     @cached_property
     def stability_(self) -> Stability | None:
@@ -206,6 +256,7 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
             "shape": (self.n_channels_, self.length_, self.n_features_in_),
             "config": self.model_.config,
             "left_out": self.left_out_,
+            "examples": [*self.examples_.items()],
             "k_evidence": [*vars(self).get("k_evidence_", {}).items()],
         }
         arrays = {"labels": self.labels_, "ids": self.ids_} | storage.state_arrays(self.model_)
@@ -224,10 +275,15 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
             self.n_channels_, self.length_, self.n_features_in_ = header["shape"]
             self.labels_, self.ids_ = arrays["labels"], arrays["ids"]
             self.left_out_ = header.get("left_out", {})
+            self.examples_, self._remembered = dict(header.get("examples", ())), {}
             if evidence := header.get("k_evidence"):
                 self.k_evidence_ = dict(evidence)
             self.alignment_ = Alignment.from_arrays(storage.under(storage.ALIGNMENT, arrays))
         return self
+
+    @property
+    def cluster_names_(self) -> list[str] | None:
+        return named.cluster_names(self.examples_, self.n_clusters_) if self.examples_ else None
 
     @property
     def channels_(self) -> tuple[str, ...]:
@@ -252,7 +308,7 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         tags.transformer_tags.preserves_dtype = []
         return tags
 
-    def _fit(self, X: Any) -> np.ndarray:
+    def _fit(self, X: Any, examples: Mapping[int, Any] | None) -> np.ndarray:
         self._validate_params()
         params = self.get_params()
         with spelling("estimator"), naming((given := as_dataset(X)).source):
@@ -263,8 +319,13 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
                 self.normalize
             )
             recipe = recipe_module(self.recipe)
-            options = self._options(
-                params, 2 if self.n_clusters == "auto" else int(self.n_clusters)
+            examples = named.checked(examples, len(given))
+            if self.recipe != "multiscale" and (examples or self.by != "auto"):
+                raise InputError("by and examples need the multiscale recipe")
+            asked = 2 if self.n_clusters == "auto" else int(self.n_clusters)
+            options = replace(
+                self._options(params, max(asked, len(named.names(examples)))),
+                examples=named.numbered_among(examples, kept.rows),
             )
             require_distinct(series, options.n_clusters)
             if self.n_clusters == "auto":
@@ -276,6 +337,7 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         if evidence:
             self.k_evidence_ = evidence
         self.params_, self.alignment_ = params, alignment  # a later set_params changes neither
+        self.examples_ = examples
         self.model_ = fitted.model.requires_grad_(False).eval()
         self.n_channels_, self.length_ = series.shape[1:]
         self.n_features_in_ = given.values.shape[2]
@@ -287,7 +349,11 @@ class DTC(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseE
         self.ids_, self.left_out_ = np.asarray(given.ids), kept.dataset.left_out
         # A fitted model rests on the CPU, so that a pickle of it opens on any machine.
         self.model_.cpu()
-        return _in_place(fitted.latents.cpu().numpy(), kept, len(given))
+        latents = _in_place(fitted.latents.cpu().numpy(), kept, len(given))
+        # So that `suggest`, which a person waits for, need not encode the same series again.
+        small = given.values.size <= REMEMBERED_VALUES and latents.size <= REMEMBERED_VALUES
+        self._remembered = {value_hash(given.values): latents.copy()} if small else {}
+        return latents
 
     def _options(self, params: dict[str, Any], n_clusters: int) -> Options:
         state = params["random_state"]

@@ -42,6 +42,8 @@ groups:
   tabulate: report
   plot_speed: report
   benchmark_ours: benchmark
+  benchmark_guided: benchmark
+  tabulate_guided: report
   benchmark_peers: benchmark
   benchmark_uea: benchmark
   benchmark_simulated: benchmark

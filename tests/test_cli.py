@@ -18,7 +18,7 @@ from workflow.steps.fit import file as fit_file
 from workflow.steps.prepare import file as prepare_file
 from workflow.steps.report import clusters as report_clusters
 
-OUTPUTS = ["labels.csv", "model.dtc", "report.html", "unusual.csv"]
+OUTPUTS = ["labels.csv", "model.dtc", "report.html", "suggestions.csv", "unusual.csv"]
 
 
 def dtc(*arguments):
@@ -140,7 +140,7 @@ def test_outputs_never_replace_the_input_or_the_labels_of_a_fit(fitted, tmp_path
 
 
 def test_the_estimators_errors_name_the_series(fitted, tmp_path, monkeypatch, capsys):
-    def refuse(self, X, y=None):
+    def refuse(self, X, y=None, examples=None):
         raise InputError(f"series {str(X.ids[17])!r} is unfit")
 
     monkeypatch.setattr(DTC, "fit_transform", refuse)
@@ -174,8 +174,17 @@ def test_a_long_stage_shows_that_it_is_alive(monkeypatch, caplog):
 def test_the_workflows_steps_give_the_commands_labels_and_page(fitted, tmp_path):
     series, truth, explanation = (tmp_path / f"{name}.npz" for name in "abc")
     prepare_file.run("data.csv", fitted / "data.csv", {"id_column": 1}, 3, series, truth)
-    fit_file.run(series, {}, tmp_path / "model.dtc", explanation, tmp_path / "fit.npz")
-    report_clusters.run(series, truth, explanation, tmp_path / "labels.csv", tmp_path / "page.html")
+    fit_file.run(
+        series, {}, tmp_path / "model.dtc", explanation, tmp_path / "s.csv", tmp_path / "fit.npz"
+    )
+    report_clusters.run(
+        series,
+        truth,
+        explanation,
+        tmp_path / "labels.csv",
+        tmp_path / "u.csv",
+        tmp_path / "page.html",
+    )
     pd.testing.assert_frame_equal(labels(tmp_path), labels(fitted / "out"), atol=1e-5)
     page = (tmp_path / "page.html").read_text("utf-8")
     assert "3 clusters in data.csv" in page

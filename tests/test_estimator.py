@@ -32,12 +32,8 @@ def fitted(recipe):
 
 
 def exemptions(estimator):
-    any_length = "a series of another length is stretched to the model's, not refused"
-    reasons = dict.fromkeys(
-        ["check_n_features_in_after_fitting", "check_transformer_general"], any_length
-    )
+    reasons = {"check_n_features_in_after_fitting": "a series of another length may be stretched"}
     if estimator.recipe == "transient":
-        reasons["check_clustering"] = "its blobs are points in a plane, and hold no event"
         reasons["check_methods_subset_invariance"] = "float32 rounding exceeds its bound of 1e-7"
     return reasons
 

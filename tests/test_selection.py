@@ -83,7 +83,7 @@ def test_clear_groups_are_stable():
 def test_each_cluster_has_its_own_verdict():
     series, truth = waves([120, 30])
     labels = np.where(truth == 1, 2, series[:, 0, 0] > 0)  # the first group is cut in two
-    result = multiscale.judge_series(series, labels, 3, "cpu")
+    result = multiscale.judge_series(series, labels, 3, "cpu", "auto")
     assert result.cluster_verdicts == ("may be noise", "may be noise", "stable")
     assert result.has_groups
 

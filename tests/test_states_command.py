@@ -75,3 +75,11 @@ def test_an_entry_that_asks_for_states_is_no_data_set(log):
     assert "pump" not in [*settings["files"], *settings["datasets"]]
     with pytest.raises(InputError, match="n_states needs states: true"):
         load_settings({"files": {"pump": {"path": str(log), "n_states": 2}}})
+
+
+def test_predict_takes_a_model_of_states(log, tmp_path):
+    fit, new = tmp_path / "fit", tmp_path / "new"
+    assert main(["states", str(log), "--out", str(fit)]) == 0
+    assert main(["predict", str(fit), str(log), "--out", str(new)]) == 0
+    assert (new / "segments.csv").read_text() == (fit / "segments.csv").read_text()
+    assert main(["predict", str(fit), str(log), "--out", str(fit)]) == 1

@@ -3,7 +3,7 @@
 import argparse
 import logging
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,9 @@ from dtc.cli.running import (
 )
 from dtc.errors import InputError, naming
 from dtc.files import atomic
-from dtc.recipes import METRIC_NAMES, RECIPES
+from dtc.recipes import LIKENESSES, METRIC_NAMES, RECIPES
+
+SUGGESTIONS = "suggestions.csv"
 
 log = logging.getLogger(__name__)
 
@@ -39,8 +41,8 @@ def add_parser(commands: Any) -> None:
     command = commands.add_parser(
         "cluster",
         help="cluster the series in a file, and show why",
-        description="Cluster the series in FILE. Writes labels.csv, unusual.csv, model.dtc and "
-        "report.html.",
+        description="Cluster the series in FILE. Writes labels.csv, unusual.csv, suggestions.csv, "
+        "model.dtc and report.html.",
         usage="dtc cluster FILE... [-k K] --out DIR [options]",
     )
     add = command.add_argument
@@ -61,6 +63,15 @@ def add_parser(commands: Any) -> None:
         help="multiscale for series in general (default), paper for DTC as published, "
         "transient for short events",
     )
+    add(
+        "--by",
+        type=str.lower,
+        choices=LIKENESSES,
+        default="auto",
+        help="what alike means: the same rises and falls at the same times (curve), the same "
+        "shapes anywhere (pattern), the same mean (level), or the same moves (changes)",
+    )
+    add("--examples", type=Path, metavar="FILE", help=f"id,name rows to follow: see {SUGGESTIONS}")
     paper: dict[str, Any] = {"default": argparse.SUPPRESS}
     add(
         "--metric",
@@ -86,15 +97,21 @@ def add_parser(commands: Any) -> None:
     command.set_defaults(run=run)
 
 
-def run(files: list[Path], out: Path, **parameters: Any) -> None:
+def run(files: list[Path], out: Path, examples: Path | None, **parameters: Any) -> None:
     """`parameters` are those of `Layout` and of `DTC`."""
     from dtc.data.alignment import comparable
-    from dtc.report.clusters import write_labels, write_report, write_unusual
+    from dtc.data.tables.answers import read_examples
+    from dtc.report.clusters import write_report
+    from dtc.report.tables import write_labels, write_suggestions, write_unusual
 
     layout = take_layout(parameters)
     if parameters["recipe"] != "paper" and parameters.keys() & {"metric", "pool"}:
         print("dtc: warning: --metric and --pool affect --recipe paper only", file=sys.stderr)
-    targets = output_paths(out, (LABELS, UNUSUAL, MODEL, REPORT), *files)
+    guidable = parameters["recipe"] == "multiscale"
+    if not guidable and (examples or parameters["by"] != "auto"):
+        raise InputError("--by and --examples need --recipe multiscale")
+    targets = output_paths(out, (LABELS, UNUSUAL, MODEL, REPORT), *files, *filter(None, [examples]))
+    (suggestions,) = output_paths(out, (SUGGESTIONS,), *files)
     given = read(files, layout, fitting=True)
     with naming(given.source):
         if len(given) == 1 and not given.window:
@@ -104,26 +121,47 @@ def run(files: list[Path], out: Path, **parameters: Any) -> None:
             )
         dataset = comparable(given).dataset
         say_what_changed(given, dataset)
+    answers = read_examples(examples, dataset) if examples else {}
+    if examples and not answers:
+        raise InputError(f"{examples}: no series has a name yet: fill in the name column")
+    with naming(given.source):
         with stage(f"Clustering with the {parameters['recipe']} recipe"):
             from dtc.estimator import DTC
             from dtc.report.explain import explain
 
             model = DTC(**parameters)
-            latents = model.fit_transform(dataset)
+            latents = model.fit_transform(dataset, examples=answers)
         with stage("Checking stability and drawing the report"):
             explanation = explain(model, dataset, latents)
+            suggested = model.suggest(dataset, latents=latents).tolist() if guidable else []
 
-    with ExitStack() as together:  # no older output is replaced until all four are written
+    with ExitStack() as together:  # no older output is replaced until all are written
         labels, unusual, saved, report = (together.enter_context(atomic(path)) for path in targets)
-        write_labels(labels, dataset.ids, explanation.probabilities)
+        write_labels(labels, dataset.ids, explanation.probabilities, model.cluster_names_)
         write_unusual(unusual, dataset.ids, model.scores_)
         model.save(saved)
         write_report(report, dataset, explanation)
-    summarise(dataset, explanation.probabilities)
+        if guidable and _replaceable(suggestions, examples):
+            partial = together.enter_context(atomic(suggestions))
+            write_suggestions(partial, dataset.ids, answers, suggested)
+            targets.append(suggestions)
+    summarise(dataset, explanation.probabilities, model.cluster_names_)
     log.info("Stability %.2f. %s", explanation.facts["stability"], explanation.facts["verdict"])
     if model.stability_ and len({*model.stability_.cluster_verdicts}) > 1:
         log.info("%s", _by_verdict(model.stability_.cluster_verdicts))
-    log.info("Wrote %s, %s, %s and %s", *targets)
+    log.info("Wrote %s and %s", ", ".join(map(str, targets[:-1])), targets[-1])
+
+
+def _replaceable(suggestions: Path, examples: Path | None) -> bool:
+    """Not if it holds answers that this run was not given, and so would not write back."""
+    from dtc.data.tables.answers import read_answers
+
+    with suppress(InputError):
+        given = read_answers(examples) if examples else {}
+        if not suggestions.exists() or read_answers(suggestions).items() <= given.items():
+            return True
+    print(f"dtc: warning: {suggestions} has been edited, so it is kept as it is", file=sys.stderr)
+    return False
 
 
 def _by_verdict(verdicts: tuple[str, ...]) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dtc.cli import states
 from dtc.cli.options import FILE_HELP, add_device, add_layout, add_output, add_times, take_layout
 from dtc.cli.running import (
     LABELS,
@@ -32,7 +33,7 @@ def add_parser(commands: Any) -> None:
         "predict",
         help="give new series the clusters of a saved model",
         description="Label the series in FILE with a saved model. Writes labels.csv and "
-        "unusual.csv.",
+        "unusual.csv or, with a model of states, segments.csv.",
         usage="dtc predict MODEL FILE... --out DIR [options]",
     )
     command.add_argument("model", type=Path, metavar="MODEL", help="a model.dtc, or its folder")
@@ -45,10 +46,13 @@ def add_parser(commands: Any) -> None:
 
 
 def run(model: Path, files: list[Path], out: Path, device: str, **options: Any) -> None:
-    from dtc.report.clusters import write_labels, write_unusual
+    from dtc.report.tables import write_labels, write_unusual
+    from dtc.storage import kind_of
 
     layout = take_layout(options)
     model = model / MODEL if model.is_dir() else model
+    if kind_of(model) == "States":
+        return states.predict(model, files, out, layout)
     targets = output_paths(out, (LABELS, UNUSUAL), *files)
     if all((out / name).exists() for name in (LABELS, MODEL, REPORT)):
         raise InputError(f"{targets[0]} holds the labels of a fit: choose another --out")
@@ -66,9 +70,9 @@ def run(model: Path, files: list[Path], out: Path, device: str, **options: Any) 
     if dataset.times is None and dataset.values.shape[2] != estimator.length_:
         log.info("The series were stretched to the model's %d steps", estimator.length_)
     with atomic(targets[0]) as labels, atomic(targets[1]) as unusual:
-        write_labels(labels, dataset.ids, probabilities)
+        write_labels(labels, dataset.ids, probabilities, estimator.cluster_names_)
         write_unusual(unusual, dataset.ids, scores)
-    summarise(dataset, probabilities)
+    summarise(dataset, probabilities, estimator.cluster_names_)
     log.info("Wrote %s and %s", *targets)
 
 

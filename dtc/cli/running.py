@@ -64,14 +64,15 @@ def say_what_changed(before: "Dataset", after: "Dataset") -> None:
         print(f"dtc: warning: {after.left_out_remark()}", file=sys.stderr)
 
 
-def summarise(dataset: "Dataset", probabilities: "np.ndarray") -> None:
+def summarise(dataset: "Dataset", probabilities: "np.ndarray", names: list[str] | None) -> None:
     import numpy as np
 
     from dtc.report.clusters import scores
 
     clusters = probabilities.argmax(axis=1)
     sizes = np.bincount(clusters, minlength=probabilities.shape[1])
-    listed = ", ".join(map(str, sizes[:20])) + ", ..." * (len(sizes) > 20)
+    parts = [f"{size} ({names[i]})" if names else str(size) for i, size in enumerate(sizes[:20])]
+    listed = ", ".join(parts) + ", ..." * (len(sizes) > 20)
     log.info("%d cluster%s of %s series", len(sizes), "s" * (len(sizes) > 1), listed)
     if agreement := scores(dataset.labels, clusters):
         log.info(

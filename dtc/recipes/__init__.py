@@ -6,6 +6,7 @@ from types import ModuleType
 from dtc.errors import InputError
 
 RECIPES = ("multiscale", "paper", "transient")
+LIKENESSES = ("auto", "curve", "pattern", "level", "changes")
 METRIC_NAMES = ("ACF", "CID", "COR", "EUCL")
 
 

@@ -21,6 +21,7 @@ import torch
 from torch import Tensor, nn
 
 from dtc.data.series import slices
+from dtc.errors import InputError
 from dtc.model.clustering import ClusteringLayer
 from dtc.recipes import recipe_module
 
@@ -35,6 +36,7 @@ class Options:
     device: str = "cpu"
     settings: dict[str, Any] = field(default_factory=dict)
     labels_only: bool = False  # no heatmap will be asked of this fit
+    examples: dict[int, int] = field(default_factory=dict)  # clusters by row, for multiscale
 
 
 class Model(nn.Module):
@@ -69,6 +71,10 @@ class Model(nn.Module):
     def k_evidence(self) -> dict[int, float]:
         """Likewise, the evidence for each number of clusters."""
         return {}
+
+    def suggest(self, latents: Tensor, examples: dict[int, int], count: int) -> list[int]:
+        """The rows most worth naming, from a model whose recipe can follow examples."""
+        raise InputError("only a newly fitted model of the multiscale recipe can suggest examples")
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -1,6 +1,5 @@
-"""The page that shows why series were clustered as they were, and the table of their clusters."""
+"""The page that shows why series were clustered as they were."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,6 @@ import numpy as np
 
 from dtc.data.dataset import Dataset
 from dtc.data.tables.names import in_order
-from dtc.files import atomic
 from dtc.report import wording
 from dtc.report.aspects import alternatives
 from dtc.report.charts import write_chart_page
@@ -18,33 +16,6 @@ from dtc.report.palette import cluster_colour
 from dtc.report.summary import Summary
 
 MOST_CLASSES = 12
-
-
-def write_labels(path: Path, ids: np.ndarray, probabilities: np.ndarray) -> None:
-    """CSV: id, cluster, and the probability of each cluster, in the order of the input."""
-    clusters = range(probabilities.shape[1])
-    line = "%s,%d" + ",%.8f" * len(clusters) + "\n"
-    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
-        file.write(",".join(["id", "cluster", *(f"p{cluster}" for cluster in clusters)]) + "\n")
-        for name, cluster, row in zip(
-            ids, probabilities.argmax(axis=1), probabilities, strict=True
-        ):
-            file.write(line % (_as_cell(str(name)), cluster, *row.tolist()))
-
-
-def write_unusual(path: Path, ids: np.ndarray, scores: np.ndarray) -> None:
-    """CSV: id and score, the lowest and most unusual first."""
-    lines = (f"{_as_cell(str(ids[i]))},{scores[i]:.4f}\n" for i in scores.argsort(kind="stable"))
-    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
-        file.write("id,score\n")
-        file.writelines(lines)
-
-
-def _as_cell(text: str) -> str:
-    """Text that no spreadsheet runs as a formula, even one that splits cells at ";" or tabs."""
-    if re.match(r"\s*[-+=@]", text) and not re.fullmatch(r"[-+]?[\d.]+", text):
-        text = "'" + text
-    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text
 
 
 def scores(labels: np.ndarray | None, clusters: np.ndarray) -> dict[str, float] | None:

@@ -45,7 +45,7 @@ def explain(
 
 def cluster_names(model: DTC) -> list[str]:
     """A name for each cluster, empty where it has none."""
-    return getattr(model, "cluster_names_", None) or [""] * model.n_clusters_
+    return model.cluster_names_ or [""] * model.n_clusters_
 
 
 def _facts(model: DTC, dataset: Dataset) -> dict[str, Any]:

@@ -2,7 +2,8 @@ import csv
 
 import numpy as np
 
-from dtc.report.clusters import scores, write_labels
+from dtc.report.clusters import scores
+from dtc.report.tables import write_labels
 
 
 def test_ids_stay_as_typed_unless_a_spreadsheet_would_run_them(tmp_path):

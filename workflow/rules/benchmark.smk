@@ -1,5 +1,6 @@
 """The default recipe on the UCR sets of `datasets`: alone, and against other clusterers."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 RUNS = f"{OUT}/benchmark/runs/{{dataset}}"
@@ -83,6 +84,38 @@ use rule job as tabulate_trust with:
         f"{LOGS}/tabulate_trust.log",
 
 
+use rule job as benchmark_guided with:
+    input:
+        **PREPARED,
+    output:
+        scores=f"{RUNS}/guided.csv",
+    params:
+        **step(
+            "benchmark.guided",
+            loads=recipe("multiscale"),
+            estimator=estimator("multiscale", device="cpu"),
+            trials=config["trials"],
+            peer=bool(find_spec("cobras_ts") and find_spec("dtaidistance")),
+        ),
+    log:
+        f"{LOGS}/benchmark_guided/{{dataset}}.log",
+    resources:
+        **cpu_needs(1100, 3 + config["trials"] / 2, mem_per_mb=8, minutes_per_mb=0.3),
+
+
+use rule job as tabulate_guided with:
+    input:
+        scores=expand(rules.benchmark_guided.output.scores, dataset=UCR_SETS),
+        groups=ancient(GROUPS),
+    output:
+        csv=f"{OUT}/benchmark/guided.csv",
+        md=f"{OUT}/benchmark/guided.md",
+    params:
+        **step("benchmark.tabulate_guided", reads=[GROUPS], watch=UCR_SETS),
+    log:
+        f"{LOGS}/tabulate_guided.log",
+
+
 use rule job as benchmark_peers with:
     input:
         **PREPARED,
@@ -131,10 +164,18 @@ rule trust:
         rules.tabulate_trust.output,
 
 
+rule guided:
+    """Accuracy after a few rounds of examples, apart from the label-free scores."""
+    localrule: True
+    input:
+        rules.tabulate_guided.output,
+
+
 rule benchmark:
     """All that, and the default recipe against other clusterers."""
     localrule: True
     input:
         rules.trust.input,
+        rules.guided.input,
         rules.plot_benchmark.output,
         rules.compare_states.output if COLLECTIONS else [],

@@ -56,9 +56,13 @@ def shown(path, caption, category="Paper"):
     return report(f"{OUT}/{path}", caption=f"../report/{caption}.rst", category=category)
 
 
+def own_examples(wildcards):
+    return [path for key, path in FILES[wildcards.dataset].items() if key == "examples"]
+
+
 def own_layout(wildcards):
     entry = FILES[wildcards.dataset]
-    return {key: entry[key] for key in entry if key not in ("path", "n_clusters", "events")}
+    return {key: entry[key] for key in entry if key not in ("path", "n_clusters", "events", "by", "examples")}
 
 
 def seed(wildcards):
@@ -82,7 +86,9 @@ def fits(wildcards):
     if name == "MMS" or FILES.get(name, {}).get("events"):
         runs += ["transient-{trial}", "window_std", "matched_filter"]
     runs = dict.fromkeys(expand(runs, metric=config["metrics"], trial=TRIALS))
-    saved = {f"{own_recipe(name)}-0": "saved"} if name in FILES else {}
+    # A user's file has its first trial already, unless the user guided that fit.
+    unguided = name in FILES and FILES[name].get("by", "auto") == "auto" and "examples" not in FILES[name]
+    saved = {f"{own_recipe(name)}-0": "saved"} if unguided else {}
     return [f"{OUT}/fits/{name}/{saved.get(run, run)}.npz" for run in runs]
 
 

@@ -6,9 +6,11 @@ FITS = f"{OUT}/fits/{{dataset}}"
 # The one fit of a user's file that gives its model, its page, and its first trial in Table 1.
 use rule job as fit_file with:
     input:
+        unpack(lambda w: {"examples": ancient(path) for path in own_examples(w)}),
         series=PREPARED["series"],
     output:
         model=f"{OUT}/clusters/{{dataset}}/model.dtc",
+        suggestions=f"{OUT}/clusters/{{dataset}}/suggestions.csv",
         explanation=f"{OUT}/maps/{{dataset}}/explanation.npz",
         fit=f"{FITS}/saved.npz",
     params:
@@ -16,7 +18,8 @@ use rule job as fit_file with:
             "fit.file",
             # The verdict on any recipe's clusters comes from the multiscale views.
             loads=lambda w: sorted({*recipe(own_recipe(w.dataset)), *recipe("multiscale")}),
-            estimator=lambda w: estimator(own_recipe(w.dataset)),
+            reads=own_examples,
+            estimator=lambda w: estimator(own_recipe(w.dataset)) | {"by": FILES[w.dataset].get("by", "auto")},
         ),
     log:
         f"{LOGS}/fit_file/{{dataset}}.log",

@@ -57,6 +57,7 @@ use rule job as report_clusters with:
         explanation=rules.fit_file.output.explanation,
     output:
         labels=f"{OUT}/clusters/{{dataset}}/labels.csv",
+        unusual=f"{OUT}/clusters/{{dataset}}/unusual.csv",
         page=shown("clusters/{dataset}/report.html", "clusters", "Own data"),
     params:
         **step("report.clusters"),

@@ -32,6 +32,8 @@ properties:
         states: {description: Find the states of one long recording in place of clusters., type: boolean}
         n_states: {description: By default it is chosen., type: integer, minimum: 1}
         min_duration: {description: "Of a segment: 90s, 2h or a number of steps.", type: [string, integer]}
+        by: {description: What alike means., type: string, enum: [auto, curve, pattern, level, changes]}
+        examples: *path
         layout: {type: string, enum: [wide, columns, long]}
         header: {type: boolean}
         id_column: &columns {type: [string, integer, array], items: {type: [string, integer]}}

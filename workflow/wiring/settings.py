@@ -42,6 +42,7 @@ def load_settings(given: Settings) -> Settings:
         settings["events"] = _existing("events", settings["events"])
     for name, entry in (settings["files"] | settings["recordings"]).items():
         entry["path"] = _existing(f"files.{name}.path", entry["path"], folder=True)
+        _check_guidance(f"files.{name}", entry, Path(settings["outdir"], "clusters"))
     return settings
 
 
@@ -124,6 +125,15 @@ def _explain(error: ValidationError) -> str:
     if error.validator == "pattern":
         return f"{'.'.join(place)}: {error.instance!r} cannot be used ({schema['description']})"
     return f"{'.'.join(place)}: {error.message}"
+
+
+def _check_guidance(key: str, entry: Settings, outputs: Path) -> None:
+    if entry.get("events") and (entry.get("by", "auto") != "auto" or "examples" in entry):
+        raise InputError(f"{key}: by and examples cannot be used with events: true")
+    if "examples" in entry:
+        entry["examples"] = _existing(f"{key}.examples", entry["examples"])
+        if Path(entry["examples"]).resolve().is_relative_to(outputs.resolve()):
+            raise InputError(f"{key}.examples: a run replaces that file, so copy it elsewhere")
 
 
 def _existing(key: str, path: str, folder: bool = False) -> str:

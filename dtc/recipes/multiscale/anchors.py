@@ -54,9 +54,9 @@ class Anchors(nn.Module):
         """The latents of offsets (b, views, size)."""
         return (offsets / self.spacing[:, None]).flatten(1)
 
-    def graphs(self) -> list[Graph]:
-        """The sample's graphs, as the fit saw them."""
-        offsets = self._offsets(self.latents)
+    def graphs(self, latents: Tensor | None = None) -> list[Graph]:
+        """The graphs of these latents, or by default the sample's as the fit saw them."""
+        offsets = self._offsets(self.latents if latents is None else latents)
         rows = on_sphere(offsets[..., :-1] * self.gains)
         views = zip(rows.unbind(dim=1), offsets.unbind(dim=1), strict=True)
         return [connect(*(part.contiguous() for part in view)) for view in views]

@@ -8,14 +8,18 @@ from dtc.recipes.base import Model
 from dtc.recipes.multiscale.anchors import Anchors
 from dtc.recipes.multiscale.counting import COUNTS, count_evidence
 from dtc.recipes.multiscale.evidence import Evidence
+from dtc.recipes.multiscale.guidance import Examples, suggest
 from dtc.recipes.multiscale.islands import find_islands
 from dtc.recipes.multiscale.parallel import own_threads, spread
 from dtc.recipes.multiscale.partition import best_partition
+from dtc.recipes.multiscale.pointwise import MeanEvidence
 from dtc.recipes.multiscale.projection import Projection
 from dtc.recipes.multiscale.survey import parts
 from dtc.recipes.multiscale.verdict import judge
 from dtc.recipes.multiscale.views import Describer
 from dtc.selection import Stability
+
+SUGGESTION_SAMPLE = 2000
 
 
 class RecipeModel(Model):
@@ -27,6 +31,7 @@ class RecipeModel(Model):
         features: dict[str, int],
         components: int,
         anchors: int,
+        by: str = "auto",
     ) -> None:
         """`features` has the number of each view's features."""
         super().__init__()
@@ -37,11 +42,16 @@ class RecipeModel(Model):
             "features": features,
             "components": components,
             "anchors": anchors,
+            "by": by,
         }
-        self.describer = Describer(channels, length, [*features])
+        self.describer = Describer(channels, length, [*features], by)
         self.projections = nn.ModuleList(Projection(size, components) for size in features.values())
         self.anchors = Anchors(anchors, len(features), components + 1, n_clusters)
-        self.evidence = Evidence(n_clusters, sum(scale.words for scale in self.describer.scales))
+        self.evidence = (
+            Evidence(n_clusters, sum(scale.words for scale in self.describer.scales))
+            if self.describer.scales
+            else MeanEvidence(n_clusters, channels, self.describer.points)
+        )
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -62,7 +72,23 @@ class RecipeModel(Model):
     @own_threads()
     def heatmap(self, x: Tensor) -> Tensor:
         clusters = self(x).argmax(dim=1)
-        return self.evidence(self.describer.shapes(x), clusters, self.describer.scales)
+        if isinstance(self.evidence, MeanEvidence):
+            values = self.describer(x)["values"].unflatten(1, (x.shape[1], -1))
+            return self.evidence(values, clusters, x.shape[2])
+        shapes = self.describer.shapes(self.describer.likeness(x))
+        return self.evidence(shapes, clusters, self.describer.scales)
+
+    @own_threads()
+    def suggest(self, latents: Tensor, examples: dict[int, int], count: int) -> list[int]:
+        """The rows of `latents` most worth naming. `examples` gives clusters by row."""
+        rows = (
+            torch.linspace(0, len(latents) - 1, max(SUGGESTION_SAMPLE, 2 * count)).long().unique()
+        )
+        rare = self.assess(latents)[0].argmax(dim=0) if len(rows) < len(latents) else rows[:0]
+        rows = torch.cat([rows, rare, torch.tensor([*examples], dtype=torch.long)]).unique()
+        sample, known = latents[rows], Examples.among(rows.numpy(), examples)
+        chosen = suggest(self.anchors.graphs(sample), self.assess(sample)[0].float(), known, count)
+        return rows[chosen].tolist()
 
     @own_threads()
     def stability(self) -> Stability:

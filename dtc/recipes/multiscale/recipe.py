@@ -4,7 +4,6 @@ Nothing is trained by gradient, and nothing depends on the seed or on the order 
 docs/multiscale.md has the method and its sources.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,10 +16,13 @@ from dtc.recipes.base import Fitted, Model, Options, apply
 from dtc.recipes.multiscale.counting import COUNTS
 from dtc.recipes.multiscale.format1 import OneViewModel
 from dtc.recipes.multiscale.graph import Graph
+from dtc.recipes.multiscale.guidance import Examples, follow
 from dtc.recipes.multiscale.islands import SMALLEST, find_islands
+from dtc.recipes.multiscale.likeness import POINTWISE
 from dtc.recipes.multiscale.model import RecipeModel
 from dtc.recipes.multiscale.parallel import own_threads
 from dtc.recipes.multiscale.partition import best_partition, emphasis, partition
+from dtc.recipes.multiscale.pointwise import tightest
 from dtc.recipes.multiscale.survey import Survey, survey
 from dtc.recipes.multiscale.verdict import judge_series as judge_series
 from dtc.recipes.sampling import even_sample, own_order
@@ -29,25 +31,16 @@ SAMPLE = 4096  # the graphs are quadratic, so further series are only labelled
 STRANGER = 3.0  # the isolation from which a series may belong to a group that the sample missed
 MOST_STRANGERS = 256
 
-Divide = Callable[[list[Graph], list[Tensor]], Tensor]  # graphs and islands to memberships
+SETTINGS = ("by",)
 
 
 def fit(series: np.ndarray, options: Options) -> Fitted[RecipeModel]:
-    k = options.n_clusters
-    return _fit(series, options, lambda graphs, islands: partition(graphs, k, islands))
+    return _fit(series, options, options.n_clusters)[0]
 
 
 def fit_best(series: np.ndarray, options: Options) -> tuple[Fitted[RecipeModel], dict[int, float]]:
     """Fit the best number of clusters, and give the evidence for each number."""
-    distinct = count_distinct(series, COUNTS[-1])
-    evidence: dict[int, float] = {}
-
-    def divide(graphs: list[Graph], islands: list[Tensor]) -> Tensor:
-        nonlocal evidence
-        memberships, evidence = best_partition(graphs, islands, distinct)
-        return memberships
-
-    return _fit(series, options, divide), evidence
+    return _fit(series, options, None)
 
 
 def rebuild(config: dict[str, Any]) -> Model:
@@ -56,30 +49,53 @@ def rebuild(config: dict[str, Any]) -> Model:
 
 @torch.no_grad()
 @own_threads()
-def _fit(series: np.ndarray, options: Options, divide: Divide) -> Fitted[RecipeModel]:
+def _fit(
+    series: np.ndarray, options: Options, k: int | None
+) -> tuple[Fitted[RecipeModel], dict[int, float]]:
+    by, draw = options.settings.get("by", "auto"), options.settings.get("draw", 0)
+
     def look(sample: np.ndarray) -> tuple[Survey, list[Tensor]]:
-        seen = survey(series, sample, options.device, draw=options.settings.get("draw", 0))
+        seen = survey(series, sample, options.device, by, draw)
         return seen, find_islands(seen.graphs)
 
-    def settle(sample: np.ndarray, seen: Survey, islands: list[Tensor]) -> Fitted[RecipeModel]:
-        memberships = _pool_copies(divide(seen.graphs, islands), series, sample)
-        model = _assemble(series, seen, memberships, options)
+    def settle(
+        sample: np.ndarray, seen: Survey, islands: list[Tensor]
+    ) -> tuple[Fitted[RecipeModel], dict[int, float]]:
+        examples, evidence = Examples.among(sample, options.examples), dict[int, float]()
+        if k == len(examples.clusters.unique()):  # no cluster is left to be found without examples
+            memberships = torch.ones(len(sample), 1)
+        else:
+            memberships, evidence = _divide(series, seen.graphs, islands, k, by)
+        if options.examples:
+            memberships = follow(seen.graphs, examples, memberships.argmax(dim=1), k)
+        model = _assemble(series, seen, _pool_copies(memberships, series, sample), options)
         if len(sample) < len(series):
-            return Fitted(model, apply(model.encode, series, options.device))
-        return Fitted(model, model.anchors.latents[sample.argsort()])
+            return Fitted(model, apply(model.encode, series, options.device)), evidence
+        return Fitted(model, model.anchors.latents[sample.argsort()]), evidence
 
-    k = options.n_clusters
-    sample = even_sample(series, own_order(series), max(SAMPLE, 4 * k), 4 * k)
-    fitted = settle(sample, *look(sample))
+    fewest = 4 * options.n_clusters
+    sample = even_sample(series, own_order(series), max(SAMPLE, fewest), fewest)
+    sample = np.concatenate([sample, np.setdiff1d(np.fromiter(options.examples, int), sample)])
+    fitted, evidence = settle(sample, *look(sample))
     strangers = _strangers(fitted, sample)
     if len(strangers) == 0:
-        return fitted
+        return fitted, evidence
     # A second pass over all series is worth its cost only if the strangers form a group.
     wider = np.concatenate([sample, strangers])
     seen, islands = look(wider)
     if any(_is_new(island, len(sample)) for island in islands):
         return settle(wider, seen, islands)
-    return fitted
+    return fitted, evidence
+
+
+def _divide(
+    series: np.ndarray, graphs: list[Graph], islands: list[Tensor], k: int | None, by: str
+) -> tuple[Tensor, dict[int, float]]:
+    """Label-free memberships and, where `k` is to be chosen, the evidence for each number."""
+    if k:
+        return tightest(graphs, k) if by in POINTWISE else partition(graphs, k, islands), {}
+    memberships, evidence = best_partition(graphs, islands, count_distinct(series, COUNTS[-1]))
+    return tightest(graphs, memberships.shape[1]) if by in POINTWISE else memberships, evidence
 
 
 def _strangers(fitted: Fitted[RecipeModel], sample: np.ndarray) -> np.ndarray:
@@ -113,11 +129,13 @@ def _assemble(
         for view, projection in zip(seen.describer.views, seen.projections, strict=True)
     }
     gains = torch.stack([projection.whitening for projection in seen.projections]).cpu()
-    model = RecipeModel(channels, length, k, features, gains.shape[1], anchors)
+    model = RecipeModel(
+        channels, length, k, features, gains.shape[1], anchors, seen.describer.likeness.by
+    )
     weights = emphasis(seen.graphs, memberships.argmax(dim=1), k)
     labels = model.anchors.fit(seen.graphs, gains, weights, memberships)
     model.describer, model.projections = seen.describer, nn.ModuleList(seen.projections)
     model.to(options.device)
     if not options.labels_only:
-        model.evidence.fit(seen.words, labels.to(options.device))
+        model.evidence.fit(seen.first_features, labels.to(options.device))
     return model.eval()

@@ -1,6 +1,5 @@
 """Look at a sample of series in every view: the first half of a fit, which no k enters."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from dtc.recipes.base import as_tensor
 from dtc.recipes.multiscale.graph import Graph, connect
 from dtc.recipes.multiscale.parallel import spread
 from dtc.recipes.multiscale.projection import COMPONENTS, Projection
-from dtc.recipes.multiscale.views import VIEWS, Describer
+from dtc.recipes.multiscale.views import VIEWS, Describer, views_for
 
 UNIT_SERIES = 128  # read to measure units
 UNIT_VALUES = 2**20
@@ -25,18 +24,19 @@ class Survey(NamedTuple):
     describer: Describer
     projections: list[Projection]
     graphs: list[Graph]
-    words: Tensor  # the features of the first view, for heatmaps
+    first_features: Tensor  # for heatmaps: the words, or the values where there are none
 
 
 def survey(
     series: np.ndarray,
     sample: np.ndarray,
     device: str,
-    views: Sequence[str] = tuple(VIEWS),
+    by: str = "auto",
     draw: int = 0,
 ) -> Survey:
     """Describe `series[sample]`, and join each to its nearest. `draw` numbers the kernels' draw."""
-    describer = Describer(series.shape[1], series.shape[2], views).to(device)
+    views = views_for(by)
+    describer = Describer(series.shape[1], series.shape[2], views, by).to(device)
     count = np.clip(UNIT_VALUES // series[0].size, 9, UNIT_SERIES)
     few = sample[:: -(-len(sample) // count)]
     describer.draw(as_tensor(series[few], device), torch.Generator().manual_seed(draw))

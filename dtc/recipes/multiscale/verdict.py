@@ -24,13 +24,13 @@ NO_GROUPS = "No groups were found. The clusters may be noise: they are slices of
 
 @torch.no_grad()
 @own_threads()
-def judge_series(series: np.ndarray, labels: np.ndarray, k: int, device: str) -> Stability:
+def judge_series(series: np.ndarray, labels: np.ndarray, k: int, device: str, by: str) -> Stability:
     """Judge any recipe's `labels` in these views, which no clustering has pulled apart."""
     order, sizes = own_order(series), np.bincount(labels, minlength=k)
     counts = np.maximum(sizes * SAMPLE // len(series), min(MOST, SAMPLE // k))
     chosen = [even_sample(series, order[labels[order] == c], counts[c], 0) for c in range(k)]
     sample = order[np.isin(order, np.concatenate(chosen))]
-    return judge(survey(series, sample, device).graphs, torch.from_numpy(labels[sample]), sizes)
+    return judge(survey(series, sample, device, by).graphs, torch.from_numpy(labels[sample]), sizes)
 
 
 def judge(graphs: list[Graph], labels: Tensor, sizes: np.ndarray) -> Stability:

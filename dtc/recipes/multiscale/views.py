@@ -8,9 +8,11 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from dtc.data.centring import centred
+from dtc.recipes.multiscale.likeness import PATTERN_VIEWS, POINTWISE, Likeness
 from dtc.recipes.multiscale.words import Pooled, SizedScale, make_scales
 
 MAX_POINTS = 1024  # in the view of the values, over all channels
+MAX_POINTS_ALONE = 16384  # where it is the only view
 THRESHOLD_SERIES = 64
 FAR = 10  # times the typical size, past which a series is drawn in
 
@@ -47,6 +49,10 @@ VIEWS = {
 }
 
 
+def views_for(by: str) -> tuple[str, ...]:
+    return ("values",) if by in POINTWISE else PATTERN_VIEWS if by == "pattern" else tuple(VIEWS)
+
+
 class Describer(nn.Module):
     """Series in the user's units to the features (b, size) of each of its views."""
 
@@ -54,17 +60,23 @@ class Describer(nn.Module):
     radius: Tensor  # a typical series' distance from the centre
     deviation: Tensor  # and from its own mean
 
-    def __init__(self, channels: int, length: int, views: Sequence[str]) -> None:
+    def __init__(self, channels: int, length: int, views: Sequence[str], by: str = "auto") -> None:
         super().__init__()
         self.views = list(views)
-        self.scales = make_scales(channels, length, sized="sized words" in views)
+        self.likeness = Likeness(by, channels)
+        self.scales = (
+            [] if by in POINTWISE else make_scales(channels, length, "sized words" in views)
+        )
         self.layers = nn.ModuleList(self.scales)
-        self.points = min(length, max(8, MAX_POINTS // channels))
+        most = MAX_POINTS_ALONE if by in POINTWISE else MAX_POINTS
+        self.points = min(length, max(8, most // channels))
         for name in ("centre", "radius", "deviation"):
             self.register_buffer(name, torch.ones(channels, 1, dtype=torch.float64))
 
     def draw(self, x: Tensor, generator: torch.Generator) -> None:
         """Measure units on `x`, by medians so that no outlier sets them, and draw the kernels."""
+        self.likeness.fit(x)
+        x = self.likeness(x)
         self.centre.copy_(x.mean(dim=2, keepdim=True).median(dim=0).values)
         self.radius.copy_(_typical_size(x - self.centre))
         self.deviation.copy_(_typical_size(centred(x)))
@@ -76,7 +88,7 @@ class Describer(nn.Module):
                 scale.set_thresholds(shapes, generator)
 
     def shapes(self, x: Tensor) -> Tensor:
-        """What the kernels read: each series about its own mean."""
+        """What the kernels read: each series, as `likeness` has left it, about its own mean."""
         return _drawn_in(centred(x) / self.deviation)
 
     def pool(self, x: Tensor, fine: bool = False) -> list[Pooled]:
@@ -84,7 +96,7 @@ class Describer(nn.Module):
         return [scale(shapes) for scale in self.scales[: self._count(fine)]]
 
     def forward(self, x: Tensor) -> dict[str, Tensor]:
-        views = [VIEWS[name] for name in self.views]
+        x, views = self.likeness(x), [VIEWS[name] for name in self.views]
         fine = [view.fine for view in views if view.features]
         pooled = self.pool(x, all(fine)) if fine else []
         features = (

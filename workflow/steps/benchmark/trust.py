@@ -7,6 +7,7 @@ import pandas as pd
 from dtc.files import write_text
 from dtc.selection import STABLE, WEAK
 from workflow.study.figures.markup import markdown
+from workflow.study.scoring.groups import members, spread
 from workflow.study.scoring.results import read_results, write_results
 
 RIGHT = 0.8  # the ARI from which a verdict should be "stable"
@@ -35,9 +36,9 @@ def run(
         sets = measures.pivot_table("value", "dataset", "measure", sort=False)
         lost = (sets.ari - sets.ari_chosen).rename("value").reset_index()
         table = pd.concat([measures, lost.assign(measure="ari_lost", trial=0)])
-        members = _members(groups, [path.stem for path in uea])
+        grouped = members(groups) | {"UEA": [path.stem for path in uea]}
         sections = {
-            "Accuracy and repeatability": f"{_means(table, members)}\n{NOTE}\n",
+            "Accuracy and repeatability": f"{_means(table, grouped)}\n{NOTE}\n",
             "Probabilities, over all sets": _calibration(measures),
             "The verdict and the choice of k, over all sets": _verdicts(sets),
             **sections,
@@ -47,22 +48,12 @@ def run(
     write_text(md, "\n".join(f"## {title}\n\n{text}" for title, text in sections.items()))
 
 
-def _members(groups: Path, uea: list[str]) -> dict[str, list[str]]:
-    named = pd.read_csv(groups, sep="\t").groupby("group", sort=False).dataset.agg(sorted).to_dict()
-    held_out = named["dev"][2::3]
-    designed_on = [name for name in named["dev"] if name not in held_out]
-    return named | {"dev, designed on": designed_on, "dev, held out": held_out, "UEA": uea}
-
-
-def _means(table: pd.DataFrame, members: dict[str, list[str]]) -> str:
-    def cell(means: pd.Series) -> str:
-        return f"{means.mean():.3f}" + f" ± {means.std():.3f}" * (len(means) > 1)
-
+def _means(table: pd.DataFrame, grouped: dict[str, list[str]]) -> str:
     columns = {}
-    for group, names in members.items():
+    for group, names in grouped.items():
         if len(own := table[table.dataset.isin(names)]):
             by_trial = own.groupby(["measure", "trial"]).value.mean()
-            columns[f"{group} ({own.dataset.nunique()})"] = by_trial.groupby("measure").agg(cell)
+            columns[f"{group} ({own.dataset.nunique()})"] = by_trial.groupby("measure").agg(spread)
     cells = pd.DataFrame(columns).reindex(ROWS).dropna().rename(ROWS)
     return markdown(cells.reset_index(names=""))
 
