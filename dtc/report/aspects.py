@@ -72,16 +72,21 @@ def followed(aspects: list[Aspect]) -> list[Aspect]:
 
 
 def alternatives(aspects: list[Aspect], by: str) -> list[Aspect]:
-    """An aspect for each other `by` that would group otherwise, the most to be gained first."""
-    aspects = [aspect for aspect in aspects if aspect.name != "size"]  # no `by` follows size alone
-    served = [one for one in aspects if one.explained >= DIFFERENT * one.attainable]
-    taken = {by} | {aspect.by for aspect in served + followed(aspects)}
-    found = []
-    for aspect in sorted(aspects, key=lambda one: one.explained - one.attainable):
-        if aspect.by not in taken and aspect.attainable >= 2 * SLIGHT:
-            found.append(aspect)
-            taken.add(aspect.by)
-    return found
+    """An aspect for each other `by` that would group otherwise, the most to be gained first.
+
+    Where none is clear, the one that the grouping follows least.
+    """
+    top = {aspect.name for aspect in followed(aspects)}
+    # No `by` follows size alone, and series that share a curve also share a pattern.
+    unfit = {"size", "texture"} if "timing" in top else {"size"}
+    others = [one for one in aspects if one.name not in unfit and one.by != by]
+    clear = [
+        one
+        for one in others
+        if one.name not in top and max(2 * SLIGHT, one.explained / DIFFERENT) < one.attainable
+    ]
+    clear.sort(key=lambda one: one.explained - one.attainable)
+    return clear or sorted(others, key=lambda one: one.strength)[:1]
 
 
 def explained(points: np.ndarray, groups: np.ndarray, weights: np.ndarray) -> float:

@@ -73,7 +73,7 @@ def _axes(summary: Summary, part: SubFigure, down: int, across: int) -> list[Axe
     clock, shapes, axes = summary.clock, summary.prefers_shapes, []
     for place, name in enumerate(summary.channel_names):
         axis = part.add_subplot(down, across, place + 1)
-        axis.set(xlabel=clock.title, ylabel=name[:30] + ", z-scored" * shapes, xmargin=0)
+        axis.set(xlabel=clock.title, ylabel=name[:30] + ", % of range" * shapes, xmargin=0)
         axis.tick_params(labelsize=8, width=0.6)
         if summary.logarithmic[place] and not shapes:
             axis.set_yscale("log")

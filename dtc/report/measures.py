@@ -17,7 +17,6 @@ SAMPLE_SERIES = 1000
 SAMPLE_VALUES = 2**19
 FEWEST = (3, 12)  # that stand for a cluster, however rare: of very long series, and of others
 CURVE_POINTS = 64
-MOVE_POINTS = 256
 BANDS = 12
 SHORTEST_TEXTURE = 16  # steps
 IN_STEP = 0.6  # series rise and fall together if their mean keeps this share of their swing
@@ -91,9 +90,8 @@ class Measures:
     @cached_property
     def moves(self) -> np.ndarray:
         """The changes from step to step, z-scored. Those of positive series count as ratios."""
-        coarse = binned(self.series, MOVE_POINTS)
-        positive = coarse.min(axis=(0, 2), keepdims=True) > 0
-        changes = np.diff(np.log(coarse, out=coarse.copy(), where=positive), axis=2)
+        positive = self.series.min(axis=(0, 2), keepdims=True) > 0
+        changes = np.diff(np.log(self.series, out=self.series.copy(), where=positive), axis=2)
         return z_scored(ratio(changes, np.abs(changes).max(axis=2, keepdims=True)))
 
     @cached_property
@@ -103,9 +101,10 @@ class Measures:
             "level": self._comparable(self.level),
             "size": self._comparable(self.size),
             "timing": self.curve,
+            "changes": self.moves,
         }
         if self.series.shape[2] >= SHORTEST_TEXTURE:
-            features |= {"texture": self._texture(), "changes": self.moves}
+            features["texture"] = self._texture()
         return {name: one for name, one in features.items() if np.ptp(one, axis=0).max() > 1e-9}
 
     def differs(self, numbers: np.ndarray) -> np.ndarray:

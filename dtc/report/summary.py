@@ -102,13 +102,11 @@ class Summary:
         return by_level or bool(np.average(kept, weights=self.sizes[self.shown]) >= IN_STEP)
 
     def series(self, rows: np.ndarray, shapes: bool = False) -> np.ndarray:
-        """The drawn channels of these rows, as measured or z-scored."""
+        """The drawn channels of these rows, as measured or in per cent of their own range."""
         values = self.dataset.values[np.ix_(rows, self.channels)].astype(np.float64)
         if shapes:
             values -= np.nanmin(values, axis=2, keepdims=True)
-            values = ratio(values, np.nanmax(values, axis=2, keepdims=True))
-            values -= np.nanmean(values, axis=2, keepdims=True)
-            values = ratio(values, np.nanstd(values, axis=2, keepdims=True))
+            values = 100 * ratio(values, np.nanmax(values, axis=2, keepdims=True))
         return values
 
     def quartiles(self, cluster: int, shapes: bool = False) -> np.ndarray:

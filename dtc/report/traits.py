@@ -150,7 +150,7 @@ class Channel:
         own, rest = self._medians(correlations, inside)
         figures = f"{own:.2f} with the other members', against {rest:.2f} for the rest"
         clause = f"move together (a series' changes correlate {figures})"
-        clear = own - rest > 0.05 and own > 0.25
+        clear = own - rest > 0.05 and own > 0.2
         return Trait("changes", clear * self._separation(correlations, inside), clause)
 
     @cached_property

@@ -71,7 +71,7 @@ def test_search_finds_a_member_and_a_click_draws_its_own_values(tmp_path, visit)
     assert page.evaluate("document.getElementById('evidence').data[0].y") == [0.4, 0.7, 0.2]
 
     page.check("[value=shapes]")
-    assert np.std(drawn(page, "typical-0")[1]) == pytest.approx(1)
+    assert np.ptp(drawn(page, "typical-0")[1]) == 100
 
 
 def test_users_text_stays_text_in_every_label(tmp_path, visit):

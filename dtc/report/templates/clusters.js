@@ -12,7 +12,7 @@ function whenSeenOrRescaled(id, draw) {
 
 function memberTrace(row, channel, line, more) {
   const { x, curves } = seriesOf(row);
-  const y = showsShapes() ? zScored(curves[channel]) : curves[channel];
+  const y = showsShapes() ? inPercentOfRange(curves[channel]) : curves[channel];
   return lineTrace(x, y, memberLabel(row), line, { meta: { row }, ...more });
 }
 
@@ -72,8 +72,8 @@ function drawAgainstCluster(id, row) {
     if (!data.shown.includes(cluster)) return [own];
     let quartiles = quartilesOf(cluster, channel, data.scaleFree);
     if (data.scaleFree) {
-      const [mean, deviation] = meanAndDeviation(curves[channel]);
-      quartiles = quartiles.map((curve) => mapKnown(curve, (z) => mean + z * deviation));
+      const [low, high] = extentOf([own]);
+      quartiles = quartiles.map((curve) => mapKnown(curve, (percent) => low + ((high - low) * percent) / 100));
     }
     const line = { color: GREY, width: 1, dash: "dot" };
     return [bandTrace(quartiles, GREY, 0.16), lineTrace(data.quartiles.x, quartiles[1], "", line, { hoverinfo: "skip", hovertemplate: "" }), own];

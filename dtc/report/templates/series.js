@@ -29,18 +29,11 @@ function quartilesOf(cluster, channel, shapes) {
   return [0, 1, 2].map((i) => curveOf(data.quartiles, (3 * set + i) * data.channels.length + channel));
 }
 
-function meanAndDeviation(curve) {
-  const known = curve.filter((y) => y !== null);
-  const mean = known.reduce((sum, y) => sum + y / known.length, 0);
-  return [mean, Math.hypot(...known.map((y) => y - mean)) / Math.sqrt(known.length)];
-}
-
 const mapKnown = (curve, change) => curve.map((y) => (y === null ? null : change(y)));
 
-function zScored(curve) {
-  const [mean, deviation] = meanAndDeviation(curve);
-  const flat = deviation <= 1e-12 * Math.abs(mean);
-  return mapKnown(curve, (y) => (flat ? 0 : (y - mean) / deviation));
+function inPercentOfRange(curve) {
+  const [low, high] = extentOf([{ y: curve }]);
+  return mapKnown(curve, (y) => (high > low ? Math.round((1000 * (y - low)) / (high - low)) / 10 : 0));
 }
 
 /** `label` must be `plain`. A short gap, such as a holiday, is bridged; a long one is left open. */
@@ -90,7 +83,7 @@ function panels(id, tracesOf, { channels = data.channels.length, columns = 1, sh
   for (let channel = 0; channel < channels; channel++) {
     const n = channel ? channel + 1 : "";
     const log = data.logarithmic[channel] && !linear;
-    const name = plain(data.channels[channel], 40) + (shapes ? ", z-scored" : log ? ", log scale" : "");
+    const name = plain(data.channels[channel], 40) + (shapes ? ", % of range" : log ? ", log scale" : "");
     const lowest = channel + columns >= channels;
     layout[`xaxis${n}`] = { ...timeAxis(lowest), showticklabels: lowest, ...(n && { matches: "x" }) };
     const own = tracesOf(channel), range = rangeOf?.(channel, log);
