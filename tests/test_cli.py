@@ -143,7 +143,7 @@ def test_the_estimators_errors_name_the_series(fitted, tmp_path, monkeypatch, ca
     def refuse(self, X, y=None, examples=None):
         raise InputError(f"series {str(X.ids[17])!r} is unfit")
 
-    monkeypatch.setattr(DTC, "fit_transform", refuse)
+    monkeypatch.setattr("dtc.clusterer.Clusterer.fit_transform", refuse)
     assert dtc("cluster", fitted / "data.csv", "--out", tmp_path) == 1
     assert "data.csv: series '007' is unfit" in capsys.readouterr().err
 
@@ -202,3 +202,11 @@ def test_the_workflows_errors_name_keys_of_the_config(tmp_path, frame, message):
     (tmp_path / "a.csv").write_text(csv(frame))
     with pytest.raises(InputError, match=message):
         prepare_file.run("a", tmp_path / "a.csv", {}, None, tmp_path / "s", tmp_path / "t")
+
+
+def test_a_run_without_labels_loads_neither_scikit_learn_nor_matplotlib(tmp_path):
+    np.save(tmp_path / "a.npy", X)
+    script = "import sys; from dtc.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", script, "cluster", tmp_path / "a.npy", "-o", tmp_path / "out"]
+    loaded = subprocess.check_output(command, text=True).split()
+    assert "torch" in loaded and not {"sklearn", "matplotlib", "plotly"} & set(loaded)

@@ -126,10 +126,10 @@ def run(files: list[Path], out: Path, examples: Path | None, **parameters: Any) 
         raise InputError(f"{examples}: no series has a name yet: fill in the name column")
     with naming(given.source):
         with stage(f"Clustering with the {parameters['recipe']} recipe"):
-            from dtc.estimator import DTC
+            from dtc.clusterer import Clusterer
             from dtc.report.explain import explain
 
-            model = DTC(**parameters)
+            model = Clusterer(**parameters)
             latents = model.fit_transform(dataset, examples=answers)
         with stage("Checking stability and drawing the report"):
             explanation = explain(model, dataset, latents)
@@ -148,7 +148,7 @@ def run(files: list[Path], out: Path, examples: Path | None, **parameters: Any) 
     summarise(dataset, explanation.probabilities, model.cluster_names_)
     log.info("Stability %.2f. %s", explanation.facts["stability"], explanation.facts["verdict"])
     if model.stability_ and len({*model.stability_.cluster_verdicts}) > 1:
-        log.info("%s", _by_verdict(model.stability_.cluster_verdicts))
+        log.info("%s", _by_verdict(model.stability_.cluster_verdicts, model.cluster_names_))
     log.info("Wrote %s and %s", ", ".join(map(str, targets[:-1])), targets[-1])
 
 
@@ -164,11 +164,11 @@ def _replaceable(suggestions: Path, examples: Path | None) -> bool:
     return False
 
 
-def _by_verdict(verdicts: tuple[str, ...]) -> str:
+def _by_verdict(verdicts: tuple[str, ...], names: list[str] | None) -> str:
     """As in "By cluster: 0, 2 stable; 1 weak"."""
     numbers: dict[str, list[str]] = {}
     for cluster, verdict in enumerate(verdicts):
-        numbers.setdefault(verdict, []).append(str(cluster))
+        numbers.setdefault(verdict, []).append(names[cluster] if names else str(cluster))
     return "By cluster: " + "; ".join(f"{', '.join(own)} {key}" for key, own in numbers.items())
 
 

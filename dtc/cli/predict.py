@@ -56,9 +56,9 @@ def run(model: Path, files: list[Path], out: Path, device: str, **options: Any) 
     targets = output_paths(out, (LABELS, UNUSUAL), *files)
     if all((out / name).exists() for name in (LABELS, MODEL, REPORT)):
         raise InputError(f"{targets[0]} holds the labels of a fit: choose another --out")
-    from dtc.estimator import DTC
+    from dtc.clusterer import Clusterer
 
-    estimator = DTC.load(model, device)
+    estimator = Clusterer.load(model, device)
     given = read(files, estimator.alignment_.reading(layout), channels=estimator.channels_)
     if layout.value_columns and not {*given.channels} & {*estimator.channels_}:
         given = replace(given, channels=())  # the user's columns stand in for the model's, in order

@@ -3,10 +3,9 @@
 from typing import Any
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
 
+from dtc.clusterer import Clusterer
 from dtc.data.dataset import Dataset
-from dtc.estimator import DTC
 from dtc.report.explanation import Explanation, sample_rows
 
 MAP_SERIES = 1500
@@ -18,7 +17,7 @@ HEAT_VALUES = 2**18
 
 
 def explain(
-    model: DTC,
+    model: Clusterer,
     dataset: Dataset,
     latents: np.ndarray,
     assessed: tuple[np.ndarray, np.ndarray] | None = None,
@@ -43,12 +42,12 @@ def explain(
     return Explanation(probabilities, scores, sample, points, heat_rows, heat, facts)
 
 
-def cluster_names(model: DTC) -> list[str]:
+def cluster_names(model: Clusterer) -> list[str]:
     """A name for each cluster, empty where it has none."""
     return model.cluster_names_ or [""] * model.n_clusters_
 
 
-def _facts(model: DTC, dataset: Dataset) -> dict[str, Any]:
+def _facts(model: Clusterer, dataset: Dataset) -> dict[str, Any]:
     settings, stability = model.params_, model.stability_ or model.stability(dataset)
     return {name: settings[name] for name in ("recipe", "metric")} | {
         "normalize": bool(settings["normalize"]),
@@ -74,8 +73,8 @@ def _outwards(latents: np.ndarray, count: int) -> np.ndarray:
 def _project(latents: np.ndarray) -> tuple[np.ndarray, float]:
     """Two principal components, and their share of the variance."""
     centred = latents - latents.mean(axis=0)
-    left, singular, _ = randomized_svd(centred, min(2, *centred.shape), random_state=0)
+    axes = np.linalg.svd(centred, full_matrices=False).Vh[:2].T
     points = np.zeros((len(latents), 2))
-    points[:, : len(singular)] = left * singular
+    points[:, : axes.shape[1]] = centred @ axes
     total = np.square(centred).sum()
-    return points, float(np.square(singular).sum() / total) if total else 1.0
+    return points, float(np.square(points).sum() / total) if total else 1.0

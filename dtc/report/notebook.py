@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from sklearn.utils.validation import check_is_fitted
 
+from dtc.clusterer import Clusterer
 from dtc.data.dataset import Dataset
 from dtc.data.inputs import as_dataset
 from dtc.errors import naming, spelling
-from dtc.estimator import DTC
 from dtc.report.clusters import write_report
 from dtc.report.explain import cluster_names, explain
 from dtc.report.summary import Summary
@@ -18,20 +18,20 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def plot(model: DTC, X: Any) -> "Figure":
+def plot(model: Clusterer, X: Any) -> "Figure":
     from dtc.report.figure import cluster_figure  # the page has no use for matplotlib
 
     dataset = _matched(model, X)
     return cluster_figure(Summary(dataset, model.predict_proba(dataset), cluster_names(model)))
 
 
-def report(model: DTC, X: Any, path: Path) -> None:
+def report(model: Clusterer, X: Any, path: Path) -> None:
     dataset = _matched(model, X)
     explanation = explain(model, dataset, model.transform(dataset), model.assess(dataset))
     write_report(path, dataset, explanation)
 
 
-def _matched(model: DTC, X: Any) -> Dataset:
+def _matched(model: Clusterer, X: Any) -> Dataset:
     """The series that the model can judge, on its own channels and clock."""
     check_is_fitted(model)
     with spelling("estimator"), naming((given := as_dataset(X, model.alignment_)).source):

@@ -11,7 +11,7 @@ from dtc.recipes.multiscale.evidence import Evidence
 from dtc.recipes.multiscale.guidance import Examples, suggest
 from dtc.recipes.multiscale.islands import find_islands
 from dtc.recipes.multiscale.parallel import own_threads, spread
-from dtc.recipes.multiscale.partition import best_partition
+from dtc.recipes.multiscale.partition import MOST_SLICES, best_partition
 from dtc.recipes.multiscale.pointwise import MeanEvidence
 from dtc.recipes.multiscale.projection import Projection
 from dtc.recipes.multiscale.survey import parts
@@ -100,6 +100,8 @@ class RecipeModel(Model):
     def k_evidence(self) -> dict[int, float]:
         graphs = self.anchors.graphs()
         distinct = count_distinct(self.anchors.latents.numpy().round(4), COUNTS[-1])
-        if islands := find_islands(graphs):
-            return best_partition(graphs, islands, distinct)[1]
-        return count_evidence(graphs, distinct)
+        if not (islands := find_islands(graphs)):
+            evidence = count_evidence(graphs, distinct)
+            if max(evidence, key=evidence.__getitem__, default=0) <= MOST_SLICES:
+                return evidence
+        return best_partition(graphs, islands, distinct)[1]  # slower, and may overrule the above

@@ -1,0 +1,342 @@
+"""All that `DTC` does, without scikit-learn, which the command then need not import."""
+
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from importlib import import_module
+from inspect import signature
+from numbers import Integral
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+import torch
+
+from dtc import examples as named
+from dtc import storage
+from dtc.data.alignment import Alignment, Kept, comparable
+from dtc.data.dataset import Dataset
+from dtc.data.inputs import as_dataset
+from dtc.data.series import extent, require_distinct, stretch, value_hash
+from dtc.errors import InputError, naming, spelling
+from dtc.model.device import resolve_device
+from dtc.recipes import recipe_module
+from dtc.recipes.base import Options, rebuild
+from dtc.selection import Stability, fit_best
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FEWEST_SUGGESTIONS = 5
+REMEMBERED_VALUES = 2**21
+
+
+class Clusterer:
+    """`dtc.estimator.DTC` documents the settings and attributes, and checks the settings."""
+
+    def __init__(
+        self,
+        n_clusters: int | Literal["auto"] = 2,
+        recipe: str = "multiscale",
+        metric: str = "CID",
+        pool: int | None = None,
+        normalize: bool = False,
+        device: str = "auto",
+        random_state: int | np.random.RandomState | None = 0,
+        by: str = "auto",
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.recipe = recipe
+        self.metric = metric
+        self.pool = pool
+        self.normalize = normalize
+        self.device = device
+        self.random_state = random_state
+        self.by = by
+
+    def fit(self, X: Any, y: Any = None, examples: Mapping[int, Any] | None = None) -> Self:
+        """Cluster `X`. `y` is ignored.
+
+        `examples` names a few series by row number, as in {4: "walk", 17: "run"}, and the clusters
+        follow them. Each name gets a cluster, even if that makes more than `n_clusters`.
+        """
+        self._fit(X, examples)
+        return self
+
+    def fit_transform(
+        self, X: Any, y: Any = None, examples: Mapping[int, Any] | None = None
+    ) -> np.ndarray:
+        """As `fit(X).transform(X)`, without the second pass."""
+        return self._fit(X, examples)
+
+    def suggest(
+        self, X: Any, n: int | None = None, latents: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The `n` rows of `X` that are most worth naming, given the examples so far.
+
+        By default there is one for each cluster, and five at least. `X` is the fitted data, and
+        `latents` its transform if that is at hand. A model that is not fitted yet suggests as it
+        would after a fit with no examples.
+        """
+        if n is not None and (not isinstance(n, Integral) or n < 1):
+            raise InputError(f"n must be a whole number from 1, not {n!r}")
+        if not hasattr(self, "model_"):
+            fitted = type(self)(**self._settings())
+            return fitted.suggest(X, n, fitted._fit(X, None))
+        if latents is None:
+            latents = self._remembered.get(value_hash(as_dataset(X, self.alignment_).values))
+        if latents is None:
+            latents = np.asarray(self.transform(X))
+        if self.examples_ and len(latents) != len(self.labels_):
+            raise InputError("the examples are rows of the fitted series: pass those to suggest")
+        kept = np.flatnonzero(~np.isnan(latents[:, 0]))
+        known = named.numbered_among(self.examples_, kept)
+        with torch.no_grad():
+            count = min(int(n or max(self.n_clusters_, FEWEST_SUGGESTIONS)), len(kept))
+            return kept[self.model_.suggest(torch.from_numpy(latents[kept]), known, count)]
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The cluster of each series, (n,)."""
+        probabilities = self.predict_proba(X)
+        return np.where(np.isnan(probabilities[:, 0]), -1, probabilities.argmax(axis=1))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Soft assignments, (n, n_clusters). Rows sum to 1.
+
+        In the multiscale recipe they estimate how often a series would join each cluster if the
+        data were resampled, and are nearly even for a series unlike any cluster.
+        """
+        with self._matched(X) as (given, kept):
+            return _in_place(self._run(self.model_, kept.dataset), kept, len(given))
+
+    def score_samples(self, X: Any) -> np.ndarray:
+        """(n,): lower is more unusual. In the multiscale recipe, a usual series has about -1."""
+        return self.assess(X)[1]
+
+    def assess(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """`predict_proba` and `score_samples`, in one pass."""
+
+        def both(x: torch.Tensor) -> torch.Tensor:
+            return torch.column_stack(self.model_.assess(self.model_.encode(x)))
+
+        with self._matched(X) as (given, kept):
+            results = _in_place(self._run(both, kept.dataset), kept, len(given))
+        return results[:, :-1], results[:, -1].astype(np.float32)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The latent of each series, (n, size)."""
+        with self._matched(X) as (given, kept):
+            return _in_place(self._run(self.model_.encode, kept.dataset), kept, len(given))
+
+    def heatmap(self, X: Any) -> np.ndarray:
+        """(n, length): high where a series shows its cluster's evidence; NaN past its ends."""
+        with self._matched(X) as (given, kept):
+            heat = self._run(self.model_.heatmap, kept.dataset)
+        return _in_place(_on_given_steps(heat, kept), kept, len(given))
+
+    def stability(self, X: Any) -> Stability:
+        """Whether `X`, the training data, holds these clusters or only noise."""
+        with self._matched(X) as (_, kept):
+            normalize = self.params_["normalize"]
+            series = self.alignment_.collect(kept.dataset, normalize).for_fit(normalize)
+            labels = self._run(self.model_, kept.dataset).argmax(axis=1)
+        judge = recipe_module("multiscale").judge_series
+        return judge(
+            series, labels, self.n_clusters_, resolve_device(self.device), self.params_["by"]
+        )
+
+    @cached_property
+    def stability_(self) -> Stability | None:
+        return self.model_.stability()
+
+    @cached_property
+    def k_evidence_(self) -> dict[int, float]:
+        return self.model_.k_evidence()
+
+    def plot(self, X: Any) -> "Figure":
+        """A matplotlib figure: all clusters on one plot, then each one's typical members."""
+        # Loaded by name, so that an edit to a plot reruns no fit of the workflow.
+        return import_module("dtc.report.notebook").plot(self, X)
+
+    def report(self, X: Any, path: str | Path) -> None:
+        """Write the page that `dtc cluster` writes, for the series in `X`."""
+        import_module("dtc.report.notebook").report(self, X, Path(path))
+
+    def save(self, path: str | Path) -> None:
+        """Write the fitted model in a versioned format that holds no code."""
+        self._require_fitted()
+        state = self.params_["random_state"]
+        header = {
+            "params": self.params_
+            | {"random_state": state if isinstance(state, Integral) else None},
+            "shape": (self.n_channels_, self.length_, self.n_features_in_),
+            "config": self.model_.config,
+            "left_out": self.left_out_,
+            "examples": [*self.examples_.items()],
+            "k_evidence": [*vars(self).get("k_evidence_", {}).items()],
+        }
+        arrays = {"labels": self.labels_, "ids": self.ids_} | storage.state_arrays(self.model_)
+        arrays |= storage.prefixed(storage.ALIGNMENT, self.alignment_.to_arrays())
+        storage.write(path, "DTC", header, arrays)
+
+    @classmethod
+    def load(cls, path: str | Path, device: str = "auto") -> Self:
+        """Open a model that `save` wrote, on any device."""
+        with storage.opened(path, "DTC") as (header, arrays):
+            self = cls(**header["params"] | {"device": device})
+            with torch.random.fork_rng(devices=[]):  # layers draw their first weights globally
+                model = rebuild(self.recipe, header["config"])
+            storage.load_state(model, arrays)
+            self.model_, self.params_ = model.requires_grad_(False).eval(), self._settings()
+            self.n_channels_, self.length_, self.n_features_in_ = header["shape"]
+            self.labels_, self.ids_ = arrays["labels"], arrays["ids"]
+            self.left_out_ = header.get("left_out", {})
+            self.examples_, self._remembered = dict(header.get("examples", ())), {}
+            if evidence := header.get("k_evidence"):
+                self.k_evidence_ = dict(evidence)
+            self.alignment_ = Alignment.from_arrays(storage.under(storage.ALIGNMENT, arrays))
+        return self
+
+    @property
+    def cluster_names_(self) -> list[str] | None:
+        return named.cluster_names(self.examples_, self.n_clusters_) if self.examples_ else None
+
+    @property
+    def channels_(self) -> tuple[str, ...]:
+        return self.alignment_.reference.channels
+
+    @property
+    def times_(self) -> np.ndarray | None:
+        return self.alignment_.reference.times
+
+    @property
+    def n_clusters_(self) -> int:
+        return self.model_.shape[0]
+
+    def _settings(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in signature(Clusterer).parameters}
+
+    def _require_fitted(self) -> None:
+        if not hasattr(self, "model_"):
+            raise InputError("the model is not fitted yet")
+
+    def _fit(self, X: Any, examples: Mapping[int, Any] | None) -> np.ndarray:
+        params = self._settings()
+        with spelling("estimator"), naming((given := as_dataset(X)).source):
+            kept = comparable(given)
+            _warn_of_left_out(given, kept)
+            alignment = Alignment.of(kept.dataset)
+            series = alignment.collect(kept.dataset, self.normalize, fitting=True).for_fit(
+                self.normalize
+            )
+            recipe = recipe_module(self.recipe)
+            examples = named.checked(examples, len(given))
+            if self.recipe != "multiscale" and (examples or self.by != "auto"):
+                raise InputError("by and examples need the multiscale recipe")
+            asked = 2 if self.n_clusters == "auto" else int(self.n_clusters)
+            options = replace(
+                self._options(params, max(asked, len(named.names(examples)))),
+                examples=named.numbered_among(examples, kept.rows),
+            )
+            require_distinct(series, options.n_clusters)
+            if self.n_clusters == "auto":
+                fitted, evidence = fit_best(recipe, series, options)
+            else:
+                fitted, evidence = recipe.fit(series, options), {}
+        for cached in ("stability_", "k_evidence_"):
+            self.__dict__.pop(cached, None)
+        if evidence:
+            self.k_evidence_ = evidence
+        self.params_, self.alignment_ = params, alignment  # a later set_params changes neither
+        self.examples_ = examples
+        self.model_ = fitted.model.requires_grad_(False).eval()
+        self.n_channels_, self.length_ = series.shape[1:]
+        self.n_features_in_ = given.values.shape[2]
+        probabilities, scores = (part.cpu().numpy() for part in self.model_.assess(fitted.latents))
+        self.labels_, self.probabilities_, self.scores_ = (
+            _in_place(results, kept, len(given))
+            for results in (probabilities.argmax(axis=1), probabilities, scores)
+        )
+        self.ids_, self.left_out_ = np.asarray(given.ids), kept.dataset.left_out
+        # A fitted model rests on the CPU, so that a pickle of it opens on any machine.
+        self.model_.cpu()
+        latents = _in_place(fitted.latents.cpu().numpy(), kept, len(given))
+        # So that `suggest`, which a person waits for, need not encode the same series again.
+        small = given.values.size <= REMEMBERED_VALUES and latents.size <= REMEMBERED_VALUES
+        self._remembered = {value_hash(given.values): latents.copy()} if small else {}
+        return latents
+
+    def _options(self, params: dict[str, Any], n_clusters: int) -> Options:
+        state = params["random_state"]
+        seed = (
+            int(state)
+            if isinstance(state, Integral)
+            else np.random.default_rng(state).integers(2**31)
+        )
+        names = getattr(recipe_module(params["recipe"]), "SETTINGS", ())
+        settings = {name: params[name] for name in names}
+        return Options(n_clusters, int(seed), resolve_device(self.device), settings)
+
+    @contextmanager
+    def _matched(self, X: Any) -> Iterator[tuple[Dataset, Kept]]:
+        """`X` as given, and on the model's terms. Errors within the block name its file."""
+        self._require_fitted()
+        with spelling("estimator"), naming((given := as_dataset(X, self.alignment_)).source):
+            kept = self.alignment_.match(given)
+            _warn_of_left_out(given, kept)
+            yield given, kept
+
+    @torch.no_grad()
+    def _run(
+        self, function: Callable[[torch.Tensor], torch.Tensor], dataset: Dataset
+    ) -> np.ndarray:
+        device, normalize = resolve_device(self.device), self.params_["normalize"]
+        collection = self.alignment_.collect(dataset, normalize)
+        output = np.empty(0)
+        self.model_.to(device)
+        try:
+            for part, block in collection.batches(self.length_, normalize):
+                result = function(torch.from_numpy(block).to(device)).cpu().numpy()
+                if part.start == 0:
+                    output = np.empty((len(collection), *result.shape[1:]), result.dtype)
+                output[part] = result
+        finally:
+            self.model_.cpu()
+        if not np.isfinite(output).all():
+            raise InputError(
+                "these series lie too far outside the range that the model was fitted on"
+            )
+        return output
+
+
+def _warn_of_left_out(given: Dataset, kept: Kept) -> None:
+    if len(kept.rows) < len(given):
+        warnings.warn(kept.dataset.left_out_remark(since=given), stacklevel=4)
+
+
+def _in_place(results: np.ndarray, kept: Kept, count: int) -> np.ndarray:
+    """A row for each given series: -1 or NaN for those that were left out."""
+    if len(results) == count:
+        return results
+    full = np.full(
+        (count, *results.shape[1:]), np.nan if results.dtype.kind == "f" else -1, results.dtype
+    )
+    full[kept.rows] = results
+    return full
+
+
+def _on_given_steps(heat: np.ndarray, kept: Kept) -> np.ndarray:
+    """Undo any stretching, and any move to the model's clock."""
+    width, timed = kept.dataset.values.shape[2], kept.dataset.times is not None
+    first, last, _ = extent(kept.dataset.values)
+    own = heat
+    if width != heat.shape[1] or (last < width - 1).any() or (timed and first.any()):
+        own = np.full((len(heat), width), np.nan, dtype=heat.dtype)
+        for row, given, start, end in zip(own, heat, first, last + 1, strict=True):
+            if timed:
+                row[start:end] = stretch(given, width)[start:end]
+            else:
+                row[:end] = stretch(given, end)
+    return own if kept.steps is None else np.where(kept.steps < 0, np.nan, own[:, kept.steps])
