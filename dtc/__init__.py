@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from dtc.scan.find import find_events
     from dtc.states.estimator import States
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["DTC", "States", "find_events", "windows"]
 
 

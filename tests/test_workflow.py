@@ -66,7 +66,7 @@ def test_lint_is_clean_and_the_plans_are_the_papers(checkout):
     assert {rule.removeprefix("demo_") for rule in checkout.planned("demo")} >= set(planned) - {
         "fetch_events"
     }
-    assert checkout.planned("speed")["measure_speed"] == 5
+    assert checkout.planned("speed")["measure_speed"] == 7
 
 
 def test_one_setting_sends_training_to_gpu_nodes(checkout):
