@@ -87,8 +87,7 @@ class Clusterer:
             return fitted.suggest(X, n, fitted._fit(X, None))
         if latents is None:
             latents = self._remembered.get(value_hash(as_dataset(X, self.alignment_).values))
-        if latents is None:
-            latents = np.asarray(self.transform(X))
+        latents = np.asarray(self.transform(X) if latents is None else latents)
         if self.examples_ and len(latents) != len(self.labels_):
             raise InputError("the examples are rows of the fitted series: pass those to suggest")
         kept = np.flatnonzero(~np.isnan(latents[:, 0]))

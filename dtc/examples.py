@@ -14,6 +14,8 @@ MOST_EXAMPLES = 2000
 
 def checked(examples: Mapping[Any, Any] | None, count: int) -> dict[int, str]:
     """Names as text, by row number among `count` series."""
+    if examples is not None and not hasattr(examples, "items"):
+        raise InputError('examples must map row numbers to names, as in {4: "walk", 17: "run"}')
     given = {} if examples is None else dict(examples.items())
     if len(given) > MOST_EXAMPLES:
         raise InputError(f"{len(given):,} examples exceed the limit of {MOST_EXAMPLES:,}")

@@ -48,6 +48,19 @@ def test_levels_that_span_orders_of_magnitude_are_compared_in_ratios():
     assert ari(truth, DTC(3, by="level").fit_predict(series)) == 1
 
 
+def test_centred_series_have_no_levels_to_cluster():
+    with pytest.raises(InputError, match="another likeness"):
+        DTC(2, by="level").fit(z_normalize(waves([10, 10])[0]).round(6))
+
+
+def test_copies_follow_an_example():
+    series = np.concatenate([waves([20, 20])[0], np.repeat(waves([1], seed=1)[0], 6, axis=0)])
+    labels = (
+        DTC(2).fit(series, examples={0: "a", 1: "a", 2: "a", 20: "b", 21: "b", 40: "b"}).labels_
+    )
+    assert (labels[40:] == 1).all()
+
+
 def test_changes_groups_prices_that_move_together_whatever_their_drift():
     random, truth = np.random.default_rng(0), np.arange(18) % 3
     returns = random.normal(0, 0.01, (3, 600))[truth] + random.normal(0, 0.012, (18, 600))
@@ -127,6 +140,7 @@ def test_examples_beyond_the_sample_and_beside_an_empty_series(monkeypatch):
     [
         ({}, {20: "a"}, "from 0 to 19"),
         ({}, {"x": "a"}, "row numbers"),
+        ({}, [1, 2], "must map row numbers"),
         ({}, {1: None}, "no name"),
         ({"recipe": "paper"}, {1: "a"}, "multiscale"),
         ({"recipe": "transient", "by": "curve"}, None, "multiscale"),

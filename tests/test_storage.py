@@ -1,4 +1,4 @@
-"""Saved models. The files in tests/models were written by format 1, and must open for ever."""
+"""Saved models. The files in tests/models were written by releases, and must open for ever."""
 
 import errno
 import json
@@ -10,7 +10,7 @@ import sys
 import numpy as np
 import pytest
 
-from dtc import DTC, storage
+from dtc import DTC, States, storage
 from dtc.errors import InputError
 from dtc.files import atomic, write_arrays, write_text
 from dtc.recipes import RECIPES
@@ -30,6 +30,24 @@ def test_format_1_opens_whole(recipe):
         wanted = expected[f"{recipe}.{method}"]
         found = getattr(model, method)(expected["series"])
         np.testing.assert_allclose(found, wanted, atol=2e-3 * np.abs(wanted).max())
+
+
+@pytest.mark.parametrize("name", ["guided", "changes", "paper", "transient"])
+def test_format_2_opens_whole(name):
+    model = DTC.load(MODELS / f"format2-{name}.dtc", device="cpu")
+    expected = np.load(MODELS / "format2-expected.npz")
+    assert model.ids_[0] == "s0" and model.times_[1] == np.datetime64("2024-01-02")
+    assert model.cluster_names_ == (["calm", "pulse"] if name == "guided" else None)
+    for method in ("predict_proba", "score_samples", "heatmap"):
+        wanted = expected[f"{name}.{method}"]
+        found = getattr(model, method)(expected["series"])
+        np.testing.assert_allclose(found, wanted, atol=1e-2 * np.abs(wanted).max())
+
+
+def test_format_2_states_open_whole():
+    expected = np.load(MODELS / "format2-expected.npz")
+    found = States.load(MODELS / "format2-states.dtc").predict(expected["recording"])
+    assert (found == expected["states"]).mean() > 0.99
 
 
 def test_a_new_process_predicts_the_same(tmp_path):

@@ -102,7 +102,8 @@ class Anchors(nn.Module):
             copies = (rows - farthest).square().sum(dim=1) < TOUCHING
             self.memberships[copies] = F.one_hot(empty[0, 0], k).float()
         raise InputError(
-            f"fewer than {k} of these series are distinct to this recipe: ask for fewer clusters"
+            f"fewer than {k} of these series are distinct to this recipe: "
+            "ask for fewer clusters, or choose another likeness (by)"
         )
 
 

@@ -8,6 +8,7 @@ from dtc.data.centring import centred
 
 WIDE_SPAN = 30  # between small and large positive values, from which ratios replace differences
 ROUNDING = 1e-12  # a deviation below this share of the values' size counts as none
+PRINTED = 1e-5  # likewise a mean, as in series that were centred and then saved as text
 
 # These compare series step by step, so the view of the values is their only one.
 POINTWISE = ("curve", "level", "changes")
@@ -28,13 +29,13 @@ class Likeness(nn.Module):
 
     def fit(self, x: Tensor) -> None:
         if self.by in ("level", "changes"):
-            compared = x.mean(dim=2, keepdim=True) if self.by == "level" else x
+            compared = _level(x) if self.by == "level" else x
             for floor, channel in zip(self.floors, compared.unbind(dim=1), strict=True):
                 floor.fill_(_floor(channel.flatten()))
 
     def forward(self, x: Tensor) -> Tensor:
         if self.by == "level":
-            return self._in_ratios(x.mean(dim=2, keepdim=True)).expand_as(x)
+            return self._in_ratios(_level(x)).expand_as(x)
         if self.by == "changes":
             values = self._in_ratios(x)
             return F.pad(_standardised(values.diff(), values), (1, 0))
@@ -43,6 +44,11 @@ class Likeness(nn.Module):
     def _in_ratios(self, x: Tensor) -> Tensor:
         # asinh is the logarithm for large values, and still has an answer at zero and below.
         return torch.where(self.floors > 0, torch.asinh(x / self.floors), x)
+
+
+def _level(x: Tensor) -> Tensor:
+    mean = x.mean(dim=2, keepdim=True)
+    return mean.where(mean.abs() > PRINTED * x.abs().mean(dim=2, keepdim=True), 0)
 
 
 def _floor(values: Tensor) -> float:

@@ -68,6 +68,7 @@ def _fit(
             memberships, evidence = _divide(series, seen.graphs, islands, k, by)
         if options.examples:
             memberships = follow(seen.graphs, examples, memberships.argmax(dim=1), k)
+            memberships[examples.rows] *= 1000 * len(sample)  # so that copies follow an example
         model = _assemble(series, seen, _pool_copies(memberships, series, sample), options)
         if len(sample) < len(series):
             return Fitted(model, apply(model.encode, series, options.device)), evidence
