@@ -85,16 +85,22 @@ class Clusterer:
         if not hasattr(self, "model_"):
             fitted = type(self)(**self._settings())
             return fitted.suggest(X, n, fitted._fit(X, None))
-        if latents is None:
-            latents = self._remembered.get(value_hash(as_dataset(X, self.alignment_).values))
-        latents = np.asarray(self.transform(X) if latents is None else latents)
-        if self.examples_ and len(latents) != len(self.labels_):
+        given = as_dataset(X, self.alignment_)
+        if len(given) != len(self.labels_) and self.examples_:
             raise InputError("the examples are rows of the fitted series: pass those to suggest")
-        kept = np.flatnonzero(~np.isnan(latents[:, 0]))
-        known = named.numbered_among(self.examples_, kept)
+        count = int(n or max(self.n_clusters_, FEWEST_SUGGESTIONS))
+        rows = named.candidates(len(given), self.labels_, self.examples_, count)
+        if latents is None and given.values.size <= REMEMBERED_VALUES:
+            latents = self._remembered.get(value_hash(given.values))
+        some = np.asarray(self.transform(given.take(rows)) if latents is None else latents)
+        some = some if latents is None else some[rows]
+        usable = ~np.isnan(some[:, 0])
+        rows, known = rows[usable], named.numbered_among(self.examples_, rows[usable])
         with torch.no_grad():
-            count = min(int(n or max(self.n_clusters_, FEWEST_SUGGESTIONS)), len(kept))
-            return kept[self.model_.suggest(torch.from_numpy(latents[kept]), known, count)]
+            chosen = self.model_.suggest(
+                torch.from_numpy(some[usable]), known, min(count, len(rows))
+            )
+        return rows[chosen]
 
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of each series, (n,)."""

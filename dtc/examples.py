@@ -10,6 +10,8 @@ from dtc.data.dataset import listed
 from dtc.errors import InputError
 
 MOST_EXAMPLES = 2000
+CANDIDATES = 2000  # suggestions come from about this many series
+FROM_EACH_CLUSTER = 10
 
 
 def checked(examples: Mapping[Any, Any] | None, count: int) -> dict[int, str]:
@@ -39,6 +41,19 @@ def numbered_among(examples: Mapping[int, str], kept: np.ndarray) -> dict[int, i
         )
     clusters = {name: cluster for cluster, name in enumerate(names(examples))}
     return {int(kept.searchsorted(row)): clusters[name] for row, name in examples.items()}
+
+
+def candidates(
+    total: int, labels: np.ndarray, examples: Mapping[int, str], count: int
+) -> np.ndarray:
+    """Sorted rows to choose `count` suggestions from, with the examples and some of each cluster."""
+    rows: list[Any] = [
+        np.linspace(0, total - 1, min(total, max(CANDIDATES, 2 * count))).round(),
+        [*examples],
+    ]
+    if len(labels) == total:
+        rows += [np.flatnonzero(labels == own)[:FROM_EACH_CLUSTER] for own in np.unique(labels)]
+    return np.unique(np.concatenate(rows)).astype(int)
 
 
 def cluster_names(examples: Mapping[int, str], n_clusters: int) -> list[str]:

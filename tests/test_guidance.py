@@ -126,11 +126,13 @@ def test_one_wrong_answer_spoils_little_else(seed, each):
 
 def test_examples_beyond_the_sample_and_beside_an_empty_series(monkeypatch):
     monkeypatch.setattr("dtc.recipes.multiscale.recipe.SAMPLE", 40)
+    monkeypatch.setattr("dtc.examples.CANDIDATES", 30)
     series, truth = waves([60, 60])
     series[0] = np.nan
     with pytest.warns(UserWarning):
         model = DTC(1).fit(series, examples={119: "b", 1: "a", 61: "b", 2: "a"})
         assert (model.labels_[1:] == 1 - truth[1:]).all() and 0 not in model.suggest(series, 200)
+        assert len({*model.suggest(series + 1e-9, 4)} - {*model.examples_}) == 4
         with pytest.raises(InputError, match="too few values"):
             DTC().fit(series, examples={0: "a"})
 

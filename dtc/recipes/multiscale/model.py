@@ -1,5 +1,6 @@
 """The fitted model: the views, and the sample whose clusters new series join."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -18,8 +19,6 @@ from dtc.recipes.multiscale.survey import parts
 from dtc.recipes.multiscale.verdict import judge
 from dtc.recipes.multiscale.views import Describer
 from dtc.selection import Stability
-
-SUGGESTION_SAMPLE = 2000
 
 
 class RecipeModel(Model):
@@ -81,14 +80,8 @@ class RecipeModel(Model):
     @own_threads()
     def suggest(self, latents: Tensor, examples: dict[int, int], count: int) -> list[int]:
         """The rows of `latents` most worth naming. `examples` gives clusters by row."""
-        rows = (
-            torch.linspace(0, len(latents) - 1, max(SUGGESTION_SAMPLE, 2 * count)).long().unique()
-        )
-        rare = self.assess(latents)[0].argmax(dim=0) if len(rows) < len(latents) else rows[:0]
-        rows = torch.cat([rows, rare, torch.tensor([*examples], dtype=torch.long)]).unique()
-        sample, known = latents[rows], Examples.among(rows.numpy(), examples)
-        chosen = suggest(self.anchors.graphs(sample), self.assess(sample)[0].float(), known, count)
-        return rows[chosen].tolist()
+        known = Examples.among(np.arange(len(latents)), examples)
+        return suggest(self.anchors.graphs(latents), self.assess(latents)[0].float(), known, count)
 
     @own_threads()
     def stability(self) -> Stability:
