@@ -46,7 +46,7 @@ def numbered_among(examples: Mapping[int, str], kept: np.ndarray) -> dict[int, i
 def candidates(
     total: int, labels: np.ndarray, examples: Mapping[int, str], count: int
 ) -> np.ndarray:
-    """Sorted rows to choose `count` suggestions from, with the examples and some of each cluster."""
+    """Sorted rows to choose suggestions from, with the examples and some of each cluster."""
     rows: list[Any] = [
         np.linspace(0, total - 1, min(total, max(CANDIDATES, 2 * count))).round(),
         [*examples],
