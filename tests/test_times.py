@@ -267,7 +267,7 @@ def test_bad_windows(size, message):
 
 def test_predict_cuts_a_new_recording_as_the_fit_did(tmp_path):
     times = pd.date_range("2024-01-01", periods=24 * 42, freq="h", name="time")
-    weekend = times[::24].dayofweek > 4
+    weekend = times[::24].day_of_week > 4
     frame = pd.DataFrame({"count": days(weekend).ravel(), "wind": 3.5 + times.day}, times)
     frame[: 24 * 28].to_csv(tmp_path / "old.csv")
     frame[24 * 28 :].to_csv(tmp_path / "new.csv")

@@ -41,7 +41,8 @@ def read_cells(path: str | Path) -> pd.DataFrame:
         rows = split(lines, find_separator(lines[:200]))
         if not rows:
             raise InputError("the file is empty")
-        return pd.DataFrame(list(rows.values()), index=list(rows)).fillna("")
+        width = max(map(len, rows.values()))
+        return pd.DataFrame([row + [""] * (width - len(row)) for row in rows.values()], list(rows))
 
 
 @contextmanager
