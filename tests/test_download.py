@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ from email.utils import format_datetime
 import pytest
 
 from dtc.errors import InputError
+from tests.conftest import ROOT
 from tests.servers import RECORDS, Servers, dead_sources, toy_splits, zipped
 from workflow.steps.fetch import ucr as fetch_ucr
 from workflow.study.archives import download
@@ -193,7 +195,7 @@ def test_a_job_killed_in_mid_transfer_keeps_finished_files_and_leaves_no_other(t
         "run('BeetleFly', Path(sys.argv[1]), None, 'the cache', json.loads(sys.argv[2]), Path('x'))"
     )
     command = [sys.executable, "-c", script, RECORDS, json.dumps(servers.sources)]
-    with subprocess.Popen(command, cwd=tmp_path) as job:
+    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(ROOT)}) as job:
         stalled = servers.stalled.wait(60)
         job.kill()
     assert stalled
