@@ -20,6 +20,9 @@ def main(work, cores):
         local.run("all", "--cores", cores)
     submissions = output.count("has been submitted with SLURM jobid")
     assert 0 < submissions < jobs / 3, output
+    assert "localrule fetch_ucr" in output and "rule_fetch" not in output, (
+        "a download was submitted"
+    )
     assert not cluster.planned(), "a second run would do work"
     assert cluster.tables() == local.tables()
     print(f"Slurm ran {jobs} jobs in {submissions} submissions; its tables equal the local run's.")

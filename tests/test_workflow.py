@@ -69,6 +69,13 @@ def test_lint_is_clean_and_the_plans_are_the_papers(checkout):
     assert checkout.planned("speed")["measure_speed"] == 7
 
 
+def test_downloads_stay_on_the_submit_host(checkout):
+    checkout.append("Snakefile", "\nprint(*filter(workflow.is_local, workflow.rules), 'are local')")
+    local = next(line for line in checkout.run("--list").splitlines() if "are local" in line)
+    fetching = {"fetch_ucr", "fetch_events", "fetch_backgrounds", "fetch_day", "demo_fetch_ucr"}
+    assert fetching <= set(local.split()) and "fit_paper" not in local
+
+
 def test_one_setting_sends_training_to_gpu_nodes(checkout):
     plan = checkout.run("--dry-run", "--config", "gpu=fast", "datasets=Coffee", "trials=1")
     jobs = [job for job in plan.split("rule ") if "gres=gpu:1" in job and "partition=fast" in job]

@@ -17,6 +17,7 @@ use rule * from small as demo_*
 
 # Real UCR sets that aeon bundles, and simulated CDF files.
 use rule fetch as make_demo_mirror with:
+    localrule: True
     output:
         folder=directory(DEMO["mirror"]),
     params:

@@ -9,8 +9,8 @@ MADE_MIRROR = [config["mirror"]] if config.get("made_mirror") else []
 MIRROR = None if MADE_MIRROR else config["mirror"]
 
 
+# Snakemake does not pass `localrule` on, so each rule that inherits from this one sets it.
 use rule job as fetch with:
-    localrule: True
     input:
         RECORD_START,
         MADE_MIRROR,
@@ -20,6 +20,7 @@ use rule job as fetch with:
 
 
 use rule fetch as fetch_ucr with:
+    localrule: True
     input:
         rules.fetch.input,
         records=ancient(RECORDS),
@@ -39,6 +40,7 @@ use rule fetch as fetch_ucr with:
 
 # The MMS files that the event list needs.
 use rule fetch as fetch_events with:
+    localrule: True
     input:
         rules.fetch.input,
         events=ancient(EVENTS),
@@ -58,6 +60,7 @@ use rule fetch as fetch_events with:
 
 # The MMS files that simulated pulses are added to.
 use rule fetch as fetch_backgrounds with:
+    localrule: True
     output:
         folder=directory(f"{OUT}/raw/backgrounds"),
     params:

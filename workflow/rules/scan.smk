@@ -6,6 +6,7 @@ THEMIS_WINDOWS = [] if "THEMIS" in FILES else in_mirror("themis_fte/windows.csv"
 
 
 use rule fetch as fetch_day with:
+    localrule: True
     output:
         folder=directory(f"{OUT}/raw/days/{{day}}"),
     params:
