@@ -70,7 +70,7 @@ def test_lint_is_clean_and_the_plans_are_the_papers(checkout):
 
 
 def test_downloads_stay_on_the_submit_host(checkout):
-    checkout.append("Snakefile", "\nprint(*filter(workflow.is_local, workflow.rules), 'are local')")
+    checkout.append("Snakefile", "\nprint(*workflow._localrules, 'are local')")
     local = next(line for line in checkout.run("--list").splitlines() if "are local" in line)
     fetching = {"fetch_ucr", "fetch_events", "fetch_backgrounds", "fetch_day", "demo_fetch_ucr"}
     assert fetching <= set(local.split()) and "fit_paper" not in local
