@@ -14,6 +14,7 @@ from dtc.cli.options import (
     add_output,
     add_times,
     positive,
+    positive_or_auto,
     seed,
     take_layout,
 )
@@ -50,7 +51,7 @@ def add_parser(commands: Any) -> None:
     add(
         "-k",
         "--n-clusters",
-        type=_clusters,
+        type=positive_or_auto,
         default="auto",
         metavar="K",
         help="the number of clusters (default: chosen from the data)",
@@ -170,7 +171,3 @@ def _by_verdict(verdicts: tuple[str, ...], names: list[str] | None) -> str:
     for cluster, verdict in enumerate(verdicts):
         numbers.setdefault(verdict, []).append(names[cluster] if names else str(cluster))
     return "By cluster: " + "; ".join(f"{', '.join(own)} {key}" for key, own in numbers.items())
-
-
-def _clusters(text: str) -> int | str:
-    return "auto" if text.lower() == "auto" else positive(text)

@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,12 +38,16 @@ def output_paths(out: Path, names: tuple[str, ...], *sources: Path) -> list[Path
     return [out / name for name in names]
 
 
+def reading(files: Sequence[Path]) -> AbstractContextManager[None]:
+    return stage(f"Reading {files[0]}" + f" and {len(files) - 1} more" * (len(files) > 1))
+
+
 def read(files: Sequence[Path], layout: Layout, **options: Any) -> "Dataset":
     """`options` are those of `read_table`."""
     from dtc.data.series import SHORTEST
     from dtc.data.tables.read import read_table
 
-    with stage(f"Reading {files[0]}" + f" and {len(files) - 1} more" * (len(files) > 1)):
+    with reading(files):
         dataset = read_table(files, layout, **options)
     log.info("%s", dataset.description)
     count, _, length = dataset.values.shape

@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dtc.cli.options import add_layout, add_output, positive, seed, take_layout
-from dtc.cli.running import MODEL, REPORT, output_paths, stage
+from dtc.cli.options import add_layout, add_output, positive_or_auto, seed, take_layout
+from dtc.cli.running import MODEL, REPORT, output_paths, reading, stage
 from dtc.data.tables.layout import Layout, parse_duration
 from dtc.errors import InputError
 from dtc.files import atomic
@@ -43,7 +43,7 @@ def add_parser(commands: Any) -> None:
     add(
         "-k",
         "--n-states",
-        type=_states,
+        type=positive_or_auto,
         default="auto",
         metavar="K",
         help="the number of states (default: chosen from the data)",
@@ -108,7 +108,7 @@ def predict(model: Path, files: list[Path], out: Path, layout: Layout) -> None:
 def _read(files: list[Path], layout: Layout, channels: tuple[str, ...] = ()) -> "Dataset":
     from dtc.states.sources import read_source
 
-    with stage(f"Reading {files[0]}" + f" and {len(files) - 1} more" * (len(files) > 1)):
+    with reading(files):
         recording = read_source(files, layout, channels)
     log.info("%s", recording.description)
     return replace(recording, row_steps=None)  # states are wanted in order of time
@@ -120,7 +120,3 @@ def _summarise(recording: "Dataset", labels: "np.ndarray") -> None:
     log.info("%s", verdict(labels))
     if scores := agreement(recording, labels):
         log.info("Against the file's labels: ARI %.2f, NMI %.2f", scores["ari"], scores["nmi"])
-
-
-def _states(text: str) -> int | str:
-    return "auto" if text.lower() == "auto" else positive(text)

@@ -1,7 +1,6 @@
 """The look that every figure shares. Figures are made without pyplot, and so without a display."""
 
 import base64
-import io
 from pathlib import Path
 from typing import Any
 
@@ -49,12 +48,6 @@ def save_figure(figure: Figure, *paths: Path) -> None:
             _draw(figure, partial, dpi=200, metadata=undated, bbox_inches="tight")
 
 
-def data_uri(figure: Figure, dpi: int = 130) -> str:
-    buffer = io.BytesIO()
-    _draw(figure, buffer, dpi=dpi, format="png")
-    return png_uri(buffer.getvalue())
-
-
 def png_uri(png: bytes) -> str:
     return "data:image/png;base64," + base64.b64encode(png).decode()
 
@@ -74,7 +67,7 @@ def keep_text_plain(figure: Figure) -> None:
         text.set_parse_math(False)
 
 
-def _draw(figure: Figure, target: Path | io.BytesIO, **options: Any) -> None:
+def _draw(figure: Figure, target: Path, **options: Any) -> None:
     keep_text_plain(figure)
     with rc_context(RC):
         figure.savefig(target, **options)
