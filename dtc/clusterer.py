@@ -1,15 +1,14 @@
-"""All that `DTC` does, without scikit-learn, which the command then need not import."""
+"""Fitting and labelling. `DTC` adds scikit-learn and the reports, which are slow to import."""
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
-from importlib import import_module
 from inspect import signature
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import torch
@@ -19,22 +18,18 @@ from dtc import storage
 from dtc.data.alignment import Alignment, Kept, comparable
 from dtc.data.dataset import Dataset
 from dtc.data.inputs import as_dataset
-from dtc.data.series import extent, require_distinct, stretch, value_hash
+from dtc.data.series import extent, require_distinct, stretch
 from dtc.errors import InputError, naming, spelling
 from dtc.model.device import resolve_device
-from dtc.recipes import recipe_module
+from dtc.recipes import LIKENESSES, METRIC_NAMES, RECIPES, recipe_module
 from dtc.recipes.base import Options, rebuild
 from dtc.selection import Stability, fit_best
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 FEWEST_SUGGESTIONS = 5
-REMEMBERED_VALUES = 2**21
 
 
 class Clusterer:
-    """`dtc.estimator.DTC` documents the settings and attributes, and checks the settings."""
+    """`dtc.estimator.DTC` documents the settings and attributes."""
 
     def __init__(
         self,
@@ -62,14 +57,8 @@ class Clusterer:
         `examples` names a few series by row number, as in {4: "walk", 17: "run"}, and the clusters
         follow them. Each name gets a cluster, even if that makes more than `n_clusters`.
         """
-        self._fit(X, examples)
+        self.fit_encode(X, examples)
         return self
-
-    def fit_transform(
-        self, X: Any, y: Any = None, examples: Mapping[int, Any] | None = None
-    ) -> np.ndarray:
-        """As `fit(X).transform(X)`, without the second pass."""
-        return self._fit(X, examples)
 
     def suggest(
         self, X: Any, n: int | None = None, latents: np.ndarray | None = None
@@ -84,16 +73,13 @@ class Clusterer:
             raise InputError(f"n must be a whole number from 1, not {n!r}")
         if not hasattr(self, "model_"):
             fitted = type(self)(**self._settings())
-            return fitted.suggest(X, n, fitted._fit(X, None))
+            return fitted.suggest(X, n, fitted.fit_encode(X))
         given = as_dataset(X, self.alignment_)
         if len(given) != len(self.labels_) and self.examples_:
             raise InputError("the examples are rows of the fitted series: pass those to suggest")
         count = int(n or max(self.n_clusters_, FEWEST_SUGGESTIONS))
         rows = named.candidates(len(given), self.labels_, self.examples_, count)
-        if latents is None and given.values.size <= REMEMBERED_VALUES:
-            latents = self._remembered.get(value_hash(given.values))
-        some = np.asarray(self.transform(given.take(rows)) if latents is None else latents)
-        some = some if latents is None else some[rows]
+        some = self.encode(given.take(rows)) if latents is None else np.asarray(latents)[rows]
         usable = ~np.isnan(some[:, 0])
         rows, known = rows[usable], named.numbered_among(self.examples_, rows[usable])
         with torch.no_grad():
@@ -113,7 +99,7 @@ class Clusterer:
         In the multiscale recipe they estimate how often a series would join each cluster if the
         data were resampled, and are nearly even for a series unlike any cluster.
         """
-        with self._matched(X) as (given, kept):
+        with self.matched(X) as (given, kept):
             return _in_place(self._run(self.model_, kept.dataset), kept, len(given))
 
     def score_samples(self, X: Any) -> np.ndarray:
@@ -126,24 +112,24 @@ class Clusterer:
         def both(x: torch.Tensor) -> torch.Tensor:
             return torch.column_stack(self.model_.assess(self.model_.encode(x)))
 
-        with self._matched(X) as (given, kept):
+        with self.matched(X) as (given, kept):
             results = _in_place(self._run(both, kept.dataset), kept, len(given))
         return results[:, :-1], results[:, -1].astype(np.float32)
 
-    def transform(self, X: Any) -> np.ndarray:
-        """The latent of each series, (n, size)."""
-        with self._matched(X) as (given, kept):
+    def encode(self, X: Any) -> np.ndarray:
+        """The latent of each series, (n, size): `transform`, but always as an array."""
+        with self.matched(X) as (given, kept):
             return _in_place(self._run(self.model_.encode, kept.dataset), kept, len(given))
 
     def heatmap(self, X: Any) -> np.ndarray:
         """(n, length): high where a series shows its cluster's evidence; NaN past its ends."""
-        with self._matched(X) as (given, kept):
+        with self.matched(X) as (given, kept):
             heat = self._run(self.model_.heatmap, kept.dataset)
         return _in_place(_on_given_steps(heat, kept), kept, len(given))
 
     def stability(self, X: Any) -> Stability:
         """Whether `X`, the training data, holds these clusters or only noise."""
-        with self._matched(X) as (_, kept):
+        with self.matched(X) as (_, kept):
             normalize = self.params_["normalize"]
             series = self.alignment_.collect(kept.dataset, normalize).for_fit(normalize)
             labels = self._run(self.model_, kept.dataset).argmax(axis=1)
@@ -159,15 +145,6 @@ class Clusterer:
     @cached_property
     def k_evidence_(self) -> dict[int, float]:
         return self.model_.k_evidence()
-
-    def plot(self, X: Any) -> "Figure":
-        """A matplotlib figure: all clusters on one plot, then each one's typical members."""
-        # Loaded by name, so that an edit to a plot reruns no fit of the workflow.
-        return import_module("dtc.report.notebook").plot(self, X)
-
-    def report(self, X: Any, path: str | Path) -> None:
-        """Write the page that `dtc cluster` writes, for the series in `X`."""
-        import_module("dtc.report.notebook").report(self, X, Path(path))
 
     def save(self, path: str | Path) -> None:
         """Write the fitted model in a versioned format that holds no code."""
@@ -198,7 +175,7 @@ class Clusterer:
             self.n_channels_, self.length_, self.n_features_in_ = header["shape"]
             self.labels_, self.ids_ = arrays["labels"], arrays["ids"]
             self.left_out_ = header.get("left_out", {})
-            self.examples_, self._remembered = dict(header.get("examples", ())), {}
+            self.examples_ = dict(header.get("examples", ()))
             if evidence := header.get("k_evidence"):
                 self.k_evidence_ = dict(evidence)
             self.alignment_ = Alignment.from_arrays(storage.under(storage.ALIGNMENT, arrays))
@@ -227,7 +204,27 @@ class Clusterer:
         if not hasattr(self, "model_"):
             raise InputError("the model is not fitted yet")
 
-    def _fit(self, X: Any, examples: Mapping[int, Any] | None) -> np.ndarray:
+    def check_settings(self) -> None:
+        """Refuse a setting that is not valid, or that the chosen recipe would ignore."""
+        params = self._settings()
+        for name, choices in (("recipe", RECIPES), ("metric", METRIC_NAMES), ("by", LIKENESSES)):
+            if params[name] not in choices:
+                raise InputError(f"{name} is one of {', '.join(choices)}, not {params[name]!r}")
+        for name, unset in (("n_clusters", "auto"), ("pool", None)):
+            if (value := params[name]) != unset and not (isinstance(value, Integral) and value > 0):
+                raise InputError(f"{name} is a whole number from 1 or {unset!r}, not {value!r}")
+        if self.normalize not in (True, False):
+            raise InputError(f"normalize is True or False, not {self.normalize!r}")
+        for name, recipe in (("metric", "paper"), ("pool", "paper"), ("by", "multiscale")):
+            if (
+                self.recipe != recipe
+                and params[name] != signature(Clusterer).parameters[name].default
+            ):
+                raise InputError(f"{name} needs the {recipe} recipe: {self.recipe} would ignore it")
+
+    def fit_encode(self, X: Any, examples: Mapping[int, Any] | None = None) -> np.ndarray:
+        """As `fit(X).encode(X)`, without the second pass."""
+        self.check_settings()
         params = self._settings()
         with spelling("estimator"), naming((given := as_dataset(X)).source):
             kept = comparable(given)
@@ -238,8 +235,8 @@ class Clusterer:
             )
             recipe = recipe_module(self.recipe)
             examples = named.checked(examples, len(given))
-            if self.recipe != "multiscale" and (examples or self.by != "auto"):
-                raise InputError("by and examples need the multiscale recipe")
+            if self.recipe != "multiscale" and examples:
+                raise InputError("examples need the multiscale recipe")
             asked = 2 if self.n_clusters == "auto" else int(self.n_clusters)
             options = replace(
                 self._options(params, max(asked, len(named.names(examples)))),
@@ -267,11 +264,7 @@ class Clusterer:
         self.ids_, self.left_out_ = np.asarray(given.ids), kept.dataset.left_out
         # A fitted model rests on the CPU, so that a pickle of it opens on any machine.
         self.model_.cpu()
-        latents = _in_place(fitted.latents.cpu().numpy(), kept, len(given))
-        # So that `suggest`, which a person waits for, need not encode the same series again.
-        small = given.values.size <= REMEMBERED_VALUES and latents.size <= REMEMBERED_VALUES
-        self._remembered = {value_hash(given.values): latents.copy()} if small else {}
-        return latents
+        return _in_place(fitted.latents.cpu().numpy(), kept, len(given))
 
     def _options(self, params: dict[str, Any], n_clusters: int) -> Options:
         state = params["random_state"]
@@ -285,7 +278,7 @@ class Clusterer:
         return Options(n_clusters, int(seed), resolve_device(self.device), settings)
 
     @contextmanager
-    def _matched(self, X: Any) -> Iterator[tuple[Dataset, Kept]]:
+    def matched(self, X: Any) -> Iterator[tuple[Dataset, Kept]]:
         """`X` as given, and on the model's terms. Errors within the block name its file."""
         self._require_fitted()
         with spelling("estimator"), naming((given := as_dataset(X, self.alignment_)).source):

@@ -1,10 +1,12 @@
 """The public estimator: `Clusterer` under scikit-learn's contract."""
 
 from collections.abc import Mapping
-from numbers import Integral
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
+from sklearn import get_config
 from sklearn.base import (
     BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
@@ -12,11 +14,16 @@ from sklearn.base import (
     TransformerMixin,
 )
 from sklearn.utils import Tags
-from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from dtc.clusterer import Clusterer
-from dtc.recipes import LIKENESSES, METRIC_NAMES, RECIPES
+from dtc.data.inputs import as_dataset
+from dtc.report.clusters_result import ClustersResult
+from dtc.report.explain import explain
+from dtc.report.result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class DTC(
@@ -86,20 +93,37 @@ class DTC(
     array([10, 10])
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "n_clusters": [Interval(Integral, 1, None, closed="left"), StrOptions({"auto"})],
-        "recipe": [StrOptions(set(RECIPES))],
-        "metric": [StrOptions(set(METRIC_NAMES))],
-        "pool": [Interval(Integral, 1, None, closed="left"), None],
-        "normalize": ["boolean"],
-        "device": [str],
-        "random_state": ["random_state"],
-        "by": [StrOptions(set(LIKENESSES))],
-    }
+    def transform(self, X: Any) -> Any:
+        """The latent of each series, (n, size)."""
+        return self._as_output(self.encode(X), X)
 
-    # scikit-learn adds `set_output` only to the methods that a class defines itself.
-    transform = Clusterer.transform
-    fit_transform = Clusterer.fit_transform
+    def fit_transform(
+        self, X: Any, y: Any = None, examples: Mapping[int, Any] | None = None
+    ) -> Any:
+        """As `fit(X).transform(X)`, without the second pass."""
+        return self._as_output(self.fit_encode(X, examples), X)
+
+    def result(self, X: Any) -> Result:
+        """The clusters of `X` as a `Result`: the table, plot, page and files of the command."""
+        return ClustersResult(*explain(self, X), self.save)
+
+    def plot(self, X: Any) -> "Figure":
+        """A matplotlib figure: all clusters on one plot, then each one's typical members."""
+        return self.result(X).plot()
+
+    def report(self, X: Any, path: str | Path) -> None:
+        """Write the page that `dtc cluster` writes, for the series in `X`."""
+        self.result(X).report(path)
+
+    def _as_output(self, latents: np.ndarray, X: Any) -> Any:
+        """`set_output` would copy a frame's index, which is right only if a row is a series."""
+        chosen = getattr(self, "_sklearn_output_config", {}).get("transform")
+        as_frame = (chosen or get_config()["transform_output"]) == "pandas"
+        if not as_frame or not isinstance(X, pd.DataFrame | pd.Series):
+            return latents
+        ids = as_dataset(X, self.alignment_).ids
+        by_row = len(X) == len(ids) and [*ids] != [*map(str, getattr(X, "columns", ()))]
+        return pd.DataFrame(latents, X.index if by_row else pd.Index(ids, name="id"))
 
     @property
     def _n_features_out(self) -> int:
@@ -114,7 +138,3 @@ class DTC(
 
     def _require_fitted(self) -> None:
         check_is_fitted(self)
-
-    def _fit(self, X: Any, examples: Mapping[int, Any] | None) -> np.ndarray:
-        self._validate_params()
-        return super()._fit(X, examples)

@@ -33,13 +33,13 @@ def atomic(path: str | Path) -> Iterator[Path]:
 
 
 def _clear_abandoned(folder: Path) -> None:
-    """Remove the partial files of runs that were killed. Those of running jobs stay."""
+    """Remove the partial files of killed runs. Those of running jobs, and other programs', stay."""
     for partial in folder.glob(".partial-*"):
         with suppress(OSError):  # another run may be clearing it too
-            owner = re.match(r"\.partial-(\w{8})-(\d{1,9})-", partial.name)
+            owner = re.match(r"\.partial-(\w{8})-(\d{1,9})-[0-9a-f]{32}", partial.name)
             here = owner and owner[1] == _host() and os.name == "posix"
             old = time.time() - partial.stat().st_mtime > STALE_SECONDS
-            if not owner or old or (here and not _is_running(int(owner[2]))):
+            if owner and (old or (here and not _is_running(int(owner[2])))):
                 partial.unlink()
 
 

@@ -33,6 +33,7 @@ dependencies:
       - gitdb==4.0.12
       - GitPython==3.2.1
       - greenlet==3.5.6
+      - hmmlearn==0.3.3
       - humanfriendly==10.1
       - idna==3.22
       - immutables==0.21

@@ -18,7 +18,14 @@ from workflow.steps.fit import file as fit_file
 from workflow.steps.prepare import file as prepare_file
 from workflow.steps.report import clusters as report_clusters
 
-OUTPUTS = ["labels.csv", "model.dtc", "report.html", "suggestions.csv", "unusual.csv"]
+OUTPUTS = [
+    "groupings.csv",
+    "labels.csv",
+    "model.dtc",
+    "report.html",
+    "suggestions.csv",
+    "unusual.csv",
+]
 
 
 def dtc(*arguments):
@@ -122,7 +129,7 @@ def test_no_output_is_replaced_unless_all_are_ready(fitted, monkeypatch, failure
     def fail(*arguments):
         raise failure
 
-    monkeypatch.setattr("dtc.report.clusters.write_report", fail)
+    monkeypatch.setattr("dtc.report.clusters_result.write_report", fail)
     before = contents(fitted / "out")
     assert dtc("cluster", fitted / "data.csv", "-k", 2, "--out", fitted / "out") == status
     assert contents(fitted / "out") == before
@@ -134,16 +141,16 @@ def test_outputs_never_replace_the_input_or_the_labels_of_a_fit(fitted, tmp_path
     assert dtc("cluster", fitted / "data.csv", "--out", tmp_path / "labels.csv" / "sub") == 1
     assert dtc("predict", fitted / "out", fitted / "data.csv", "--out", fitted / "out") == 1
     assert dtc("predict", fitted / "data.csv", fitted / "data.csv", "--out", tmp_path) == 1
-    causes = ["replace the input", "needs a folder", "labels of a fit", "dtc model"]
+    causes = ["replace the input", "needs a folder", "another kind of run", "dtc model"]
     for cause, line in zip(causes, capsys.readouterr().err.splitlines(), strict=True):
         assert cause in line
 
 
 def test_the_estimators_errors_name_the_series(fitted, tmp_path, monkeypatch, capsys):
-    def refuse(self, X, y=None, examples=None):
+    def refuse(self, X, examples=None):
         raise InputError(f"series {str(X.ids[17])!r} is unfit")
 
-    monkeypatch.setattr("dtc.clusterer.Clusterer.fit_transform", refuse)
+    monkeypatch.setattr("dtc.clusterer.Clusterer.fit_encode", refuse)
     assert dtc("cluster", fitted / "data.csv", "--out", tmp_path) == 1
     assert "data.csv: series '007' is unfit" in capsys.readouterr().err
 
@@ -174,19 +181,15 @@ def test_a_long_stage_shows_that_it_is_alive(monkeypatch, caplog):
 def test_the_workflows_steps_give_the_commands_labels_and_page(fitted, tmp_path):
     series, truth, explanation = (tmp_path / f"{name}.npz" for name in "abc")
     prepare_file.run("data.csv", fitted / "data.csv", {"id_column": 1}, 3, series, truth)
-    fit_file.run(
-        series, {}, tmp_path / "model.dtc", explanation, tmp_path / "s.csv", tmp_path / "fit.npz"
-    )
+    fit_file.run(series, {}, tmp_path / "model.dtc", explanation, tmp_path / "fit.npz")
     report_clusters.run(
         series,
         truth,
         explanation,
-        tmp_path / "labels.csv",
-        tmp_path / "u.csv",
-        tmp_path / "page.html",
+        tmp_path / "report.html",
     )
     pd.testing.assert_frame_equal(labels(tmp_path), labels(fitted / "out"), atol=1e-5)
-    page = (tmp_path / "page.html").read_text("utf-8")
+    page = (tmp_path / "report.html").read_text("utf-8")
     assert "3 clusters in data.csv" in page
     assert "ARI 1.00" in page
 

@@ -106,7 +106,7 @@ def test_units_do_not_matter(recipe, scale, offset):
 def test_three_groups_of_unequal_length(recipe):
     quiet, pulse, inverted = (pulsed(20, length)[0] for length in (50, 64, 80))
     rows = [*quiet[::2], *pulse[1::2], *-inverted[1::2]]
-    model = DTC(3, recipe, "EUCL").fit(rows)
+    model = DTC(3, recipe, "EUCL" if recipe == "paper" else "CID").fit(rows)
     assert adjusted_rand_score(np.repeat(range(3), 10), model.labels_) == 1
     np.testing.assert_array_equal(model.predict(rows), model.labels_)
     assert np.isfinite(model.heatmap(rows)).sum(axis=1).tolist() == [len(row) for row in rows]
@@ -165,6 +165,31 @@ def test_bad_input_names_its_cause(bad, cause):
 def test_a_bad_setting_is_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad.values()))):
         DTC(**bad).fit(X)
+
+
+@pytest.mark.parametrize(
+    "ignored", [{"metric": "COR"}, {"pool": 4}, {"recipe": "paper", "by": "curve"}]
+)
+def test_a_setting_that_the_recipe_would_ignore_is_refused(ignored):
+    with pytest.raises(InputError, match="would ignore it"):
+        DTC(**ignored).fit(X)
+
+
+def test_pandas_output_has_a_row_for_each_series(tmp_path):
+    names = [f"s{row}" for row in range(len(X))]
+    wide = pd.DataFrame(X, names)
+    long = wide.stack().rename_axis(["id", "time"]).rename("value").reset_index()
+    model = DTC().set_output(transform="pandas")
+    assert list(model.fit_transform(wide).index) == names
+    assert list(model.fit_transform(long).index) == list(model.transform(long).index) == names
+    model.report(long, tmp_path / "page.html")
+    assert "2 clusters" in (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_the_public_names():
+    names = ["DTC", "InputError", "Layout", "States", "find_events", "read_table", "windows"]
+    assert [name for name in dir(dtc) if not name.startswith("_")] == dtc.__all__ == names
+    assert [getattr(dtc, name).__name__ for name in names] == names
 
 
 def test_shrinking_a_series_keeps_its_spikes():

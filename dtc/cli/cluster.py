@@ -1,9 +1,7 @@
 """`dtc cluster`. The file is read before torch loads, so that a bad one fails early."""
 
 import argparse
-import logging
-import sys
-from contextlib import ExitStack, suppress
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,32 +16,18 @@ from dtc.cli.options import (
     seed,
     take_layout,
 )
-from dtc.cli.running import (
-    LABELS,
-    MODEL,
-    REPORT,
-    UNUSUAL,
-    output_paths,
-    read,
-    say_what_changed,
-    stage,
-    summarise,
-)
+from dtc.cli.running import finish, read, say_what_changed, stage
 from dtc.errors import InputError, naming
-from dtc.files import atomic
+from dtc.folders import SUGGESTIONS, Run, check_folder
 from dtc.recipes import LIKENESSES, METRIC_NAMES, RECIPES
-
-SUGGESTIONS = "suggestions.csv"
-
-log = logging.getLogger(__name__)
 
 
 def add_parser(commands: Any) -> None:
     command = commands.add_parser(
         "cluster",
         help="cluster the series in a file, and show why",
-        description="Cluster the series in FILE. Writes labels.csv, unusual.csv, suggestions.csv, "
-        "model.dtc and report.html.",
+        description="Cluster the series in FILE. Writes labels.csv, groupings.csv, unusual.csv, "
+        "suggestions.csv, model.dtc and report.html.",
         usage="dtc cluster FILE... [-k K] --out DIR [options]",
     )
     add = command.add_argument
@@ -98,21 +82,21 @@ def add_parser(commands: Any) -> None:
     command.set_defaults(run=run)
 
 
-def run(files: list[Path], out: Path, examples: Path | None, **parameters: Any) -> None:
-    """`parameters` are those of `Layout` and of `DTC`."""
+def run(
+    files: list[Path], out: Path, examples: Path | None, words: Sequence[str], **parameters: Any
+) -> None:
+    """`words` are the arguments as typed, and `parameters` those of `Layout` and of `DTC`."""
     from dtc.data.alignment import comparable
     from dtc.data.tables.answers import read_examples
-    from dtc.report.clusters import write_report
-    from dtc.report.tables import write_labels, write_suggestions, write_unusual
 
     layout = take_layout(parameters)
     if parameters["recipe"] != "paper" and parameters.keys() & {"metric", "pool"}:
-        print("dtc: warning: --metric and --pool affect --recipe paper only", file=sys.stderr)
-    guidable = parameters["recipe"] == "multiscale"
-    if not guidable and (examples or parameters["by"] != "auto"):
+        raise InputError("--metric and --pool need --recipe paper")
+    if parameters["recipe"] != "multiscale" and (examples or parameters["by"] != "auto"):
         raise InputError("--by and --examples need --recipe multiscale")
-    targets = output_paths(out, (LABELS, UNUSUAL, MODEL, REPORT), *files, *filter(None, [examples]))
-    (suggestions,) = output_paths(out, (SUGGESTIONS,), *files)
+    # The suggestions are meant to be filled in and passed back, and their answers are kept.
+    others = [examples] if examples and examples.name != SUGGESTIONS else []
+    check_folder(out, Run.CLUSTERS, [*files, *others])
     given = read(files, layout, fitting=True)
     with naming(given.source):
         if len(given) == 1 and not given.window:
@@ -125,49 +109,19 @@ def run(files: list[Path], out: Path, examples: Path | None, **parameters: Any) 
     answers = read_examples(examples, dataset) if examples else {}
     if examples and not answers:
         raise InputError(f"{examples}: no series has a name yet: fill in the name column")
-    with naming(given.source):
-        with stage(f"Clustering with the {parameters['recipe']} recipe"):
-            from dtc.clusterer import Clusterer
-            from dtc.report.explain import explain
+    with naming(given.source), stage(f"Clustering with the {parameters['recipe']} recipe"):
+        from dtc.clusterer import Clusterer
+        from dtc.report.clusters_result import ClustersResult
+        from dtc.report.explain import explain
 
-            model = Clusterer(**parameters)
-            latents = model.fit_transform(dataset, examples=answers)
-        with stage("Checking stability and drawing the report"):
-            explanation = explain(model, dataset, latents)
-            suggested = model.suggest(dataset, latents=latents).tolist() if guidable else []
-
-    with ExitStack() as together:  # no older output is replaced until all are written
-        labels, unusual, saved, report = (together.enter_context(atomic(path)) for path in targets)
-        write_labels(labels, dataset.ids, explanation.probabilities, model.cluster_names_)
-        write_unusual(unusual, dataset.ids, model.scores_)
-        model.save(saved)
-        write_report(report, dataset, explanation)
-        if guidable and _replaceable(suggestions, examples):
-            partial = together.enter_context(atomic(suggestions))
-            write_suggestions(partial, dataset.ids, answers, suggested)
-            targets.append(suggestions)
-    summarise(dataset, explanation.probabilities, model.cluster_names_)
-    log.info("Stability %.2f. %s", explanation.facts["stability"], explanation.facts["verdict"])
-    if model.stability_ and len({*model.stability_.cluster_verdicts}) > 1:
-        log.info("%s", _by_verdict(model.stability_.cluster_verdicts, model.cluster_names_))
-    log.info("Wrote %s and %s", ", ".join(map(str, targets[:-1])), targets[-1])
+        model = Clusterer(**parameters)
+        explained = explain(model, dataset, model.fit_encode(dataset, answers))
+    finish(ClustersResult(*explained, model.save, _without_guidance(words)), out)
 
 
-def _replaceable(suggestions: Path, examples: Path | None) -> bool:
-    """Not if it holds answers that this run was not given, and so would not write back."""
-    from dtc.data.tables.answers import read_answers
-
-    with suppress(InputError):
-        given = read_answers(examples) if examples else {}
-        if not suggestions.exists() or read_answers(suggestions).items() <= given.items():
-            return True
-    print(f"dtc: warning: {suggestions} has been edited, so it is kept as it is", file=sys.stderr)
-    return False
-
-
-def _by_verdict(verdicts: tuple[str, ...], names: list[str] | None) -> str:
-    """As in "By cluster: 0, 2 stable; 1 weak"."""
-    numbers: dict[str, list[str]] = {}
-    for cluster, verdict in enumerate(verdicts):
-        numbers.setdefault(verdict, []).append(names[cluster] if names else str(cluster))
-    return "By cluster: " + "; ".join(f"{', '.join(own)} {key}" for key, own in numbers.items())
+def _without_guidance(words: Sequence[str]) -> list[str]:
+    """The command, to which the page adds a `--by` or `--examples` of the reader's choice."""
+    parser = argparse.ArgumentParser(add_help=False)
+    parser.add_argument("--by")
+    parser.add_argument("--examples")
+    return ["dtc", *parser.parse_known_args(words)[1]]

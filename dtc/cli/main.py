@@ -6,6 +6,7 @@ import gc
 import io
 import logging
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -24,7 +25,9 @@ class Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     parser = build_parser()
     options = vars(parser.parse_args(argv))
-    if options.pop("command") is None:
+    if (command := options.pop("command")) == "cluster":
+        options["words"] = sys.argv[1:] if argv is None else argv
+    elif command is None:
         parser.print_help()
         return 0
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -35,7 +38,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     try:
-        with spelling("command"):
+        with spelling("command"), warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            warnings.simplefilter("default", UserWarning)
             options.pop("run")(**options)
     except (DTCError, OSError, MemoryError) as error:
         print(f"dtc: error: {_one_line(error)}", file=sys.stderr)
@@ -53,6 +58,10 @@ def build_parser() -> Parser:
     for command in COMMANDS:
         command.add_parser(commands)
     return parser
+
+
+def _show_warning(message: Warning | str, *origin: object, **more: object) -> None:
+    print(f"dtc: warning: {message}", file=sys.stderr)
 
 
 def _one_line(error: Exception) -> str:

@@ -7,20 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from dtc.cli import states
 from dtc.cli.options import FILE_HELP, add_device, add_layout, add_output, add_times, take_layout
-from dtc.cli.running import (
-    LABELS,
-    MODEL,
-    REPORT,
-    UNUSUAL,
-    output_paths,
-    read,
-    say_what_changed,
-    stage,
-    summarise,
-)
+from dtc.cli.running import read, say_what_changed, stage
 from dtc.data.tables.layout import Layout
 from dtc.errors import InputError, naming
-from dtc.files import atomic
+from dtc.folders import MODEL, Run, check_folder
 
 if TYPE_CHECKING:
     from dtc.data.dataset import Dataset
@@ -46,16 +36,14 @@ def add_parser(commands: Any) -> None:
 
 
 def run(model: Path, files: list[Path], out: Path, device: str, **options: Any) -> None:
-    from dtc.report.tables import write_labels, write_unusual
+    from dtc.report.predictions import write_predictions
     from dtc.storage import kind_of
 
     layout = take_layout(options)
     model = model / MODEL if model.is_dir() else model
     if kind_of(model) == "States":
         return states.predict(model, files, out, layout)
-    targets = output_paths(out, (LABELS, UNUSUAL), *files)
-    if all((out / name).exists() for name in (LABELS, MODEL, REPORT)):
-        raise InputError(f"{targets[0]} holds the labels of a fit: choose another --out")
+    check_folder(out, Run.PREDICTED_CLUSTERS, files)
     from dtc.clusterer import Clusterer
 
     estimator = Clusterer.load(model, device)
@@ -66,14 +54,11 @@ def run(model: Path, files: list[Path], out: Path, device: str, **options: Any) 
         _refuse_hidden_label(given, layout, estimator.length_)
         dataset = estimator.alignment_.match(given).dataset
         say_what_changed(given, dataset)
-        probabilities, scores = estimator.assess(dataset)
+        summary = write_predictions(estimator, [dataset], out)
     if dataset.times is None and dataset.values.shape[2] != estimator.length_:
         log.info("The series were stretched to the model's %d steps", estimator.length_)
-    with atomic(targets[0]) as labels, atomic(targets[1]) as unusual:
-        write_labels(labels, dataset.ids, probabilities, estimator.cluster_names_)
-        write_unusual(unusual, dataset.ids, scores)
-    summarise(dataset, probabilities, estimator.cluster_names_)
-    log.info("Wrote %s and %s", *targets)
+    log.info("%s", "\n".join(summary))
+    log.info("Wrote labels.csv and unusual.csv in %s", out)
 
 
 def _refuse_hidden_label(dataset: "Dataset", layout: Layout, length: int) -> None:

@@ -1,9 +1,8 @@
 """What commands share as they run. NumPy and pandas load late, to keep `dtc --help` quick."""
 
 import logging
-import os
-import sys
 import threading
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -13,29 +12,18 @@ from dtc.data.tables.layout import Layout
 from dtc.errors import InputError, option
 
 if TYPE_CHECKING:
-    import numpy as np
-
     from dtc.data.dataset import Dataset
+    from dtc.report.result import Result
 
-LABELS, UNUSUAL, MODEL, REPORT = "labels.csv", "unusual.csv", "model.dtc", "report.html"
 HEARTBEAT_SECONDS = 15
 
 log = logging.getLogger(__name__)
 
 
-def output_paths(out: Path, names: tuple[str, ...], *sources: Path) -> list[Path]:
-    """The outputs' paths, refused now if writing them would fail after the work is done."""
-    folder = next(path for path in (out, *out.absolute().parents) if path.exists())
-    if not folder.is_dir():
-        raise InputError(f"{folder} is a file, and --out needs a folder")
-    if not os.access(folder, os.W_OK | os.X_OK):
-        raise InputError(f"{folder}: no permission to write here")
-    for path in (out / name for name in names):
-        if path.is_dir():
-            raise InputError(f"{path} is a folder: choose another --out")
-        if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
-            raise InputError(f"{path} would replace the input: choose another --out")
-    return [out / name for name in names]
+def finish(result: "Result", out: Path) -> None:
+    written = result.write(out)
+    log.info("%s", "\n".join(result.summary))
+    log.info("Wrote %s in %s", ", ".join(path.name for path in written), out)
 
 
 def reading(files: Sequence[Path]) -> AbstractContextManager[None]:
@@ -65,23 +53,7 @@ def say_what_changed(before: "Dataset", after: "Dataset") -> None:
     if remark := after.description.removeprefix(before.description).lstrip("; "):
         log.info("%s", remark[0].upper() + remark[1:])
     if after.left_out and (after.left_out != before.left_out or not log.isEnabledFor(logging.INFO)):
-        print(f"dtc: warning: {after.left_out_remark()}", file=sys.stderr)
-
-
-def summarise(dataset: "Dataset", probabilities: "np.ndarray", names: list[str] | None) -> None:
-    import numpy as np
-
-    from dtc.report.clusters import scores
-
-    clusters = probabilities.argmax(axis=1)
-    sizes = np.bincount(clusters, minlength=probabilities.shape[1])
-    parts = [f"{size} ({names[i]})" if names else str(size) for i, size in enumerate(sizes[:20])]
-    listed = ", ".join(parts) + ", ..." * (len(sizes) > 20)
-    log.info("%d cluster%s of %s series", len(sizes), "s" * (len(sizes) > 1), listed)
-    if agreement := scores(dataset.labels, clusters):
-        log.info(
-            "Against the file's labels: ARI %.2f, NMI %.2f", agreement["ari"], agreement["nmi"]
-        )
+        warnings.warn(after.left_out_remark(), stacklevel=2)
 
 
 @contextmanager

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from dtc.cli.options import add_layout, add_output, positive, take_layout
-from dtc.cli.running import REPORT, output_paths, stage
+from dtc.cli.running import stage
 from dtc.errors import InputError
+from dtc.folders import CANDIDATES, LISTED, REPORT, Run, check_folder
 from dtc.scan.limits import Limits
-
-CANDIDATES, LISTED = "candidates.csv", "listed.csv"
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +75,7 @@ def run(
     if len(normals) not in (1, len(files)):
         raise InputError(f"give --normal once, or once for each of the {len(files)} file(s)")
     names = (CANDIDATES, REPORT, LISTED) if listed else (CANDIDATES, REPORT)
-    output_paths(out, names, *files, *filter(None, [listed]))
+    check_folder(out, Run.SCAN, [*files, *filter(None, [listed])])
     events = read_listed(listed) if listed else None
     with stage("Scanning"):
         sources = file_sources(files, normals * (len(files) // len(normals)), layout)

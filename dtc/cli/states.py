@@ -1,25 +1,17 @@
 """`dtc states`. The file is read before torch loads, so that a bad one fails early."""
 
 import logging
-import sys
-import warnings
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dtc.cli.options import add_layout, add_output, positive_or_auto, seed, take_layout
-from dtc.cli.running import MODEL, REPORT, output_paths, reading, stage
+from dtc.cli.running import finish, reading, stage
 from dtc.data.tables.layout import Layout, parse_duration
-from dtc.errors import InputError
-from dtc.files import atomic
+from dtc.folders import Run, check_folder
 
 if TYPE_CHECKING:
-    import numpy as np
-
     from dtc.data.dataset import Dataset
-
-SEGMENTS = "segments.csv"
 
 log = logging.getLogger(__name__)
 
@@ -60,49 +52,25 @@ def run(files: list[Path], out: Path, **parameters: Any) -> None:
     layout = take_layout(parameters)
     if parameters["min_duration"] is not None:
         parse_duration(parameters["min_duration"])
-    targets = output_paths(out, (SEGMENTS, MODEL, REPORT), *files)
-    find_states(files, layout, parameters, targets)
-    log.info("Wrote %s, %s and %s", *targets)
-
-
-def find_states(
-    files: list[Path], layout: Layout, parameters: dict[str, Any], targets: list[Path]
-) -> None:
-    """`targets` are the paths of the segments, the model and the report."""
+    check_folder(out, Run.STATES, files)
     recording = _read(files, layout)
-    with stage("Finding the states"), warnings.catch_warnings(record=True) as caught:
-        from dtc.report.states_page import write_report
+    with stage("Finding the states"):
         from dtc.states.estimator import States
-        from dtc.states.segments import write_segments
 
-        warnings.simplefilter("always", UserWarning)
-        model = States(**parameters).fit(recording)
-    notes = [str(warning.message) for warning in caught]
-    for note in notes:
-        print(f"dtc: warning: {note}", file=sys.stderr)
-    with ExitStack() as together:  # no older output is replaced until all three are written
-        table, saved, report = (together.enter_context(atomic(path)) for path in targets)
-        write_segments(table, model.segments_)
-        model.save(saved)
-        write_report(report, recording, model.labels_, model.typical_, notes)
-    _summarise(recording, model.labels_)
+        result = States(**parameters).fit(recording).result(recording)
+    finish(result, out)
 
 
 def predict(model: Path, files: list[Path], out: Path, layout: Layout) -> None:
     """What `dtc predict` does with a model of states."""
     from dtc.states.estimator import States
-    from dtc.states.segments import segments, write_segments
 
-    (target,) = output_paths(out, (SEGMENTS,), *files)
-    if all((out / name).exists() for name in (SEGMENTS, MODEL, REPORT)):
-        raise InputError(f"{target} holds the segments of a fit: choose another --out")
+    check_folder(out, Run.PREDICTED_STATES, files)
     estimator = States.load(model)
     recording = _read(files, layout, estimator.channels_)
     with stage(f"Labelling with {model}"):
-        labels = estimator.predict(recording)
-    write_segments(target, segments(labels, recording.times))
-    _summarise(recording, labels)
-    log.info("Wrote %s", target)
+        result = estimator.result(recording)
+    finish(replace(result, save_model=None), out)
 
 
 def _read(files: list[Path], layout: Layout, channels: tuple[str, ...] = ()) -> "Dataset":
@@ -111,12 +79,4 @@ def _read(files: list[Path], layout: Layout, channels: tuple[str, ...] = ()) -> 
     with reading(files):
         recording = read_source(files, layout, channels)
     log.info("%s", recording.description)
-    return replace(recording, row_steps=None)  # states are wanted in order of time
-
-
-def _summarise(recording: "Dataset", labels: "np.ndarray") -> None:
-    from dtc.report.states_page import agreement, verdict
-
-    log.info("%s", verdict(labels))
-    if scores := agreement(recording, labels):
-        log.info("Against the file's labels: ARI %.2f, NMI %.2f", scores["ari"], scores["nmi"])
+    return recording

@@ -28,7 +28,9 @@ def scores(labels: np.ndarray | None, clusters: np.ndarray) -> dict[str, float] 
     return {"ari": adjusted_rand_score(*pair), "nmi": normalized_mutual_info_score(*pair)}
 
 
-def write_report(path: Path, dataset: Dataset, explanation: Explanation) -> None:
+def write_report(
+    path: Path, dataset: Dataset, explanation: Explanation, command: list[str] | None = None
+) -> None:
     """One self-contained page. docs/report.md says how to read it."""
     facts = explanation.facts
     summary = Summary(dataset, explanation.probabilities, facts["names"])

@@ -1,11 +1,14 @@
 """Ask a fitted model why, at a cost that hardly grows with the data. No label is involved."""
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from dtc.clusterer import Clusterer
 from dtc.data.dataset import Dataset
+from dtc.errors import InputError
 from dtc.report.explanation import Explanation, sample_rows
 
 MAP_SERIES = 1500
@@ -17,29 +20,58 @@ HEAT_VALUES = 2**18
 
 
 def explain(
-    model: Clusterer,
-    dataset: Dataset,
-    latents: np.ndarray,
-    assessed: tuple[np.ndarray, np.ndarray] | None = None,
-) -> Explanation:
-    """`latents` are the `transform` of `dataset`, and `assessed` its `assess`.
+    model: Clusterer, X: Any, latents: np.ndarray | None = None
+) -> tuple[Dataset, Explanation]:
+    """The series of `X` that the model can judge, and what it has to say about them.
 
-    That may be left out if the model has just been fitted on `dataset`.
+    `latents` spare a second pass: those of `fit_encode`, if the model has just been fitted on `X`.
     """
-    probabilities, scores = assessed or (model.probabilities_, model.scores_)
+    with model.matched(X) as (given, kept):
+        dataset, rows = kept.dataset, kept.rows
+    if latents is None:
+        latents, (probabilities, scores) = model.encode(dataset), model.assess(dataset)
+    else:
+        latents, probabilities, scores = (
+            a[rows] for a in (latents, model.probabilities_, model.scores_)
+        )
     clusters = probabilities.argmax(axis=1)
     sample = sample_rows(clusters, min(MAP_SERIES, MAP_VALUES // latents[0].size), FEWEST)
     sample = np.union1d(sample, np.argsort(scores, kind="stable")[:MAP_UNUSUAL])
-    latents = latents[sample].reshape(len(sample), -1).astype(np.float64)
-    points, variance = _project(latents)
+    mapped = latents[sample].reshape(len(sample), -1).astype(np.float64)
+    points, variance = _project(mapped)
 
     present = np.unique(clusters)
     each = int(np.clip(HEAT_VALUES // (dataset.values[0].size * len(present)), 2, HEAT_ROWS))
     groups = (np.flatnonzero(clusters[sample] == cluster) for cluster in present)
-    heat_rows = np.concatenate([sample[own[_outwards(latents[own], each)]] for own in groups])
+    heat_rows = np.concatenate([sample[own[_outwards(mapped[own], each)]] for own in groups])
     heat = model.heatmap(dataset.take(heat_rows)).astype(np.float32)
     facts = _facts(model, dataset) | {"variance": variance}
-    return Explanation(probabilities, scores, sample, points, heat_rows, heat, facts)
+    explanation = Explanation(probabilities, scores, sample, points, heat_rows, heat, facts)
+    explanation.groupings[facts["by"] or facts["recipe"]] = clusters
+    if np.array_equal(given.ids, model.ids_) and np.array_equal(clusters, model.labels_[rows]):
+        explanation = _with_the_fit(explanation, model, given, rows, latents)
+    return dataset, explanation
+
+
+def _with_the_fit(
+    explanation: Explanation,
+    model: Clusterer,
+    given: Dataset,
+    rows: np.ndarray,
+    latents: np.ndarray,
+) -> Explanation:
+    """What holds for the fitted series alone, renumbered to the `rows` that were kept."""
+    offered, suggested = getattr(model, "groupings_", {}), []
+    with suppress(InputError):  # the other recipes take no examples
+        padded = np.full((len(given), *latents.shape[1:]), np.nan, latents.dtype)
+        padded[rows] = latents
+        suggested = rows.searchsorted(model.suggest(given, latents=padded)).tolist()
+    return replace(
+        explanation,
+        groupings={by: labels[rows] for by, labels in offered.items()} or explanation.groupings,
+        examples={int(rows.searchsorted(row)): name for row, name in model.examples_.items()},
+        suggested=suggested,
+    )
 
 
 def cluster_names(model: Clusterer) -> list[str]:

@@ -2,10 +2,11 @@
 
 import math
 import warnings
+from dataclasses import replace
 from datetime import timedelta
 from numbers import Integral
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -19,11 +20,15 @@ from dtc.data.tables.layout import parse_duration
 from dtc.data.windows import MONTH_NS
 from dtc.errors import InputError, naming
 from dtc.recipes.multiscale.parallel import own_threads
+from dtc.report.states_result import StatesResult
 from dtc.states import gaps
 from dtc.states.grouping import MOST_STATES
 from dtc.states.model import Model
 from dtc.states.segments import resumptions, segments
 from dtc.states.sources import read_source
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 FEWEST_STEPS = 16  # for each state
 RATES_DIFFER = 1.25  # the ratio of sampling steps at which rhythms no longer look alike
@@ -130,6 +135,21 @@ class States(ClusterMixin, BaseEstimator):
         with own_threads():
             labels = self.model_.predict(values, seams)
         return _by_row(gaps.across_gaps(labels, kept), recording)
+
+    def result(self, X: Any) -> StatesResult:
+        """The states of `X` as a `Result`: the table, plot, page and files of the command."""
+        check_is_fitted(self)
+        # The outputs are in order of time, whatever the order of the rows.
+        recording = replace(read_source(X, channels=self.channels_), row_steps=None)
+        return StatesResult(recording, self.predict(recording), self.typical_, self.save)
+
+    def plot(self, X: Any) -> "Figure":
+        """A matplotlib figure of the recording, coloured by state."""
+        return self.result(X).plot()
+
+    def report(self, X: Any, path: str | Path) -> None:
+        """Write the page that `dtc states` writes, for the recording `X`."""
+        self.result(X).report(path)
 
     def save(self, path: str | Path) -> None:
         """Write the fitted model in a versioned format that holds no code."""

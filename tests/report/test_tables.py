@@ -3,13 +3,14 @@ import csv
 import numpy as np
 
 from dtc.report.clusters import scores
-from dtc.report.tables import write_labels
+from dtc.report.tables import label_header, label_lines, write_lines
 
 
 def test_ids_stay_as_typed_unless_a_spreadsheet_would_run_them(tmp_path):
     plain = ["007", "-5", "a,b", 'say "x"', "two\nlines", "a;=b", "Zoë", "NA"]
     formulas = ["=1+1", "+cmd", "-1+2", "@SUM(A1)"]
-    write_labels(tmp_path / "a.csv", np.array(plain + formulas), np.full((12, 2), [0.25, 0.75]))
+    lines = label_lines(np.array(plain + formulas), np.full((12, 2), [0.25, 0.75]), None)
+    write_lines(tmp_path / "a.csv", label_header(2, None), lines)
     with (tmp_path / "a.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.reader(file))
     assert [row[0] for row in rows[1:]] == plain + [f"'{formula}" for formula in formulas]

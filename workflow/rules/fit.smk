@@ -10,7 +10,6 @@ use rule job as fit_file with:
         series=PREPARED["series"],
     output:
         model=f"{OUT}/clusters/{{dataset}}/model.dtc",
-        suggestions=f"{OUT}/clusters/{{dataset}}/suggestions.csv",
         explanation=f"{OUT}/maps/{{dataset}}/explanation.npz",
         fit=f"{FITS}/saved.npz",
     params:

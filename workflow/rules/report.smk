@@ -58,6 +58,8 @@ use rule job as report_clusters with:
     output:
         labels=f"{OUT}/clusters/{{dataset}}/labels.csv",
         unusual=f"{OUT}/clusters/{{dataset}}/unusual.csv",
+        groupings=f"{OUT}/clusters/{{dataset}}/groupings.csv",
+        suggestions=f"{OUT}/clusters/{{dataset}}/suggestions.csv",
         page=shown("clusters/{dataset}/report.html", "clusters", "Own data"),
     params:
         **step("report.clusters"),

@@ -3,13 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from dtc.cli.options import take_layout
-from dtc.cli.states import find_states
+from dtc.data.tables.layout import Layout
 from dtc.errors import spelling
+from dtc.states.estimator import States
+from dtc.states.sources import read_source
 
 
-def run(file: Path, entry: dict[str, Any], segments: Path, model: Path, page: Path) -> None:
-    parameters = {key: value for key, value in entry.items() if key != "states"}
+def run(file: Path, entry: dict[str, Any], page: Path, **beside_it: Path) -> None:
+    settings = {key: entry[key] for key in entry.keys() & States().get_params()}
+    layout = {key: entry[key] for key in entry.keys() - settings.keys() - {"states"}}
     with spelling("workflow"):
-        layout = take_layout(parameters)
-        find_states([file], layout, parameters, [segments, model, page])
+        recording = read_source([file], Layout(**layout))
+        States(**settings).fit(recording).result(recording).write(page.parent)
