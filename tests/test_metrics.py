@@ -6,10 +6,10 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score
 
 from dtc.model import linkage as ours
-from dtc.model.adam import Adam
 from dtc.model.clustering import ClusteringLayer, clustering_loss, target_distribution
-from dtc.model.metrics import METRICS
 from dtc.recipes import METRIC_NAMES
+from dtc.recipes.paper.adam import Adam
+from dtc.recipes.paper.metrics import METRICS
 
 
 def acf(x):

@@ -68,7 +68,7 @@ def test_divergence_is_an_error():
 def test_a_large_set_is_sampled_without_losing_its_rare_series(monkeypatch):
     for limit in ("pretraining.EPOCH_SERIES", "training.EPOCH_SERIES"):
         monkeypatch.setattr(f"dtc.recipes.paper.{limit}", 10)
-    monkeypatch.setattr("dtc.model.linkage.EXACT_UP_TO", 10)
+    monkeypatch.setattr("dtc.recipes.paper.linkage.EXACT_UP_TO", 10)
     X = pulsed()[0][np.repeat([0, 1, 0], [41, 1, 58])]
     model = DTC(2, "paper").fit(X)
     assert sorted(np.bincount(model.labels_)) == [1, 99]

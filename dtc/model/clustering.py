@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from dtc.errors import InputError
 from dtc.model.assignment import soft_assign
-from dtc.model.metrics import METRICS
+from dtc.recipes.paper.metrics import METRICS
 
 
 class ClusteringLayer(nn.Module):
@@ -40,15 +40,3 @@ class ClusteringLayer(nn.Module):
             f"fewer than {n_clusters} of these series are distinct to this recipe and metric: "
             "ask for fewer clusters, or choose another recipe or metric"
         )
-
-
-def target_distribution(q: Tensor) -> Tensor:
-    """Eq. 5."""
-    sharpened = q.square() / q.sum(dim=0)
-    return sharpened / sharpened.sum(dim=1, keepdim=True)
-
-
-def clustering_loss(q: Tensor) -> Tensor:
-    """Eq. 6 per series: KL(p || q), with the target p held fixed."""
-    p = target_distribution(q.detach())
-    return (torch.xlogy(p, p) - p * q.log()).sum() / len(q)

@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dtc.model.adam import Adam
+from dtc.recipes.paper.adam import Adam
 from dtc.recipes.paper.pretraining import shuffled_batches
 
 FILTERS = 16

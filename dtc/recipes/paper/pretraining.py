@@ -10,9 +10,9 @@ from tqdm import trange
 
 from dtc.data.series import slices
 from dtc.errors import InputError
-from dtc.model.adam import Adam
-from dtc.model.scaling import Scaler
+from dtc.recipes.paper.adam import Adam
 from dtc.recipes.paper.autoencoder import Autoencoder, TunedAutoencoder, default_pool
+from dtc.recipes.paper.scaling import Scaler
 
 BATCH = 64
 EPOCH_SERIES = 5000  # in a larger set, each epoch trains on a new sample of this size

@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 
 from dtc.model.clustering import ClusteringLayer
-from dtc.model.scaling import Scaler
 from dtc.recipes.base import Fitted, Model, Options
 from dtc.recipes.paper.autoencoder import Autoencoder, TunedAutoencoder
 from dtc.recipes.paper.heatmap import HeatmapNetwork, train_heatmap
 from dtc.recipes.paper.pretraining import pretrained_autoencoder, scale
+from dtc.recipes.paper.scaling import Scaler
 from dtc.recipes.paper.training import Schedule, initial_clustering, latents, train_jointly
 
 SETTINGS = ("metric", "pool")

@@ -9,8 +9,8 @@ from torch import Tensor
 
 from dtc.errors import DTCError
 from dtc.model.clustering import ClusteringLayer, clustering_loss
-from dtc.model.linkage import complete_linkage
 from dtc.recipes.paper.autoencoder import Autoencoder
+from dtc.recipes.paper.linkage import complete_linkage
 from dtc.recipes.paper.pretraining import BATCH, EPOCH_SERIES, progress, shuffled_batches
 
 

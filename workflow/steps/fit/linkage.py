@@ -5,9 +5,9 @@ from pathlib import Path
 import torch
 
 from dtc.model.assignment import soft_assign
-from dtc.model.linkage import complete_linkage
-from dtc.model.metrics import METRICS
-from dtc.model.scaling import Scaler
+from dtc.recipes.paper.linkage import complete_linkage
+from dtc.recipes.paper.metrics import METRICS
+from dtc.recipes.paper.scaling import Scaler
 from workflow.study.data.fits import Fit
 from workflow.study.data.store import load_task
 

@@ -6,9 +6,9 @@ from functools import partial
 import torch
 from scipy.spatial.distance import cdist
 
-from dtc.model.metrics import METRICS
 from dtc.recipes.paper import training
 from dtc.recipes.paper.autoencoder import Autoencoder, TunedAutoencoder
+from dtc.recipes.paper.metrics import METRICS
 from dtc.recipes.paper.pretraining import BATCH
 from workflow.study.speed.rows import Row, in_turns, row, writes_rows
 from workflow.study.speed.timing import Run, timed

@@ -7,7 +7,7 @@ from scipy.spatial.distance import squareform
 from torch import Tensor
 
 from dtc.data.series import slices
-from dtc.model.metrics import METRICS
+from dtc.recipes.paper.metrics import METRICS
 
 EXACT_UP_TO = 5000  # linkage takes quadratic time, so a larger set is sampled
 

@@ -4,28 +4,14 @@ All are a Euclidean distance between transformed series, and keep finite values 
 identical and on constant series.
 """
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor
 
 from dtc.data.centring import centred
-
-Metric = Callable[[Tensor, Tensor], Tensor]
+from dtc.model.clustering import Metric, euclidean
 
 ACF_LAGS = 50  # the default of R's TSclust, which the paper used
 FLAT = 1e-12  # a norm below this counts as zero
-DIRECT_BELOW = 64
-
-
-def euclidean(x: Tensor, y: Tensor) -> Tensor:
-    x, y = x.flatten(1), y.flatten(1)
-    if min(len(x), len(y)) < DIRECT_BELOW:
-        return torch.cdist(x, y, compute_mode="donot_use_mm_for_euclid_dist")
-    # A matrix product is far faster but loses precision, so centre first and use float64.
-    centre = y.detach().double().mean(dim=0)
-    product = torch.cdist(x - centre, y - centre, compute_mode="use_mm_for_euclid_dist")
-    return product.to(x.dtype)
 
 
 def complexity_invariant(x: Tensor, y: Tensor) -> Tensor:
