@@ -11,6 +11,7 @@ from dtc.model.device import resolve_device
 
 OLD_CARD = "CUDA error: no kernel image is available for execution on the device\nFor debugging..."
 OLD_DRIVER = "The NVIDIA driver on your system is too old (found version 12020)."
+LATE = "CUDA call failed lazily at initialization with error: device >= 0"
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def gpus(monkeypatch):
         if error := errors[torch.device(gpu).index or 0]:
             if error == OLD_CARD:
                 warnings.warn("Found GPU0 Tesla V100 of cuda capability 7.0.", stacklevel=1)
-            raise RuntimeError(error)
+            raise (torch.cuda.DeferredCudaCallError if error == LATE else RuntimeError)(error)
 
     monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: len(errors))
@@ -35,7 +36,13 @@ def gpus(monkeypatch):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("errors", "chosen"),
-    [([], "cpu"), ([OLD_CARD], "cpu"), ([OLD_DRIVER], "cpu"), ([OLD_CARD, None], "cuda:1")],
+    [
+        ([], "cpu"),
+        ([OLD_CARD], "cpu"),
+        ([OLD_DRIVER], "cpu"),
+        ([LATE], "cpu"),
+        ([OLD_CARD, None], "cuda:1"),
+    ],
 )
 def test_auto_takes_the_first_card_that_works(gpus, errors, chosen):
     gpus += errors
@@ -43,7 +50,8 @@ def test_auto_takes_the_first_card_that_works(gpus, errors, chosen):
 
 
 @pytest.mark.parametrize(
-    ("error", "why"), [(OLD_CARD, "capability 7.0.*no kernel image"), (OLD_DRIVER, "too old")]
+    ("error", "why"),
+    [(OLD_CARD, "capability 7.0.*no kernel image"), (OLD_DRIVER, "too old"), (LATE, "lazily")],
 )
 def test_a_named_card_that_cannot_run_says_why(gpus, error, why):
     gpus.append(error)

@@ -5,11 +5,12 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score
 
-from dtc.model import linkage as ours
-from dtc.model.clustering import ClusteringLayer, clustering_loss, target_distribution
+from dtc.model.clustering import ClusteringLayer
 from dtc.recipes import METRIC_NAMES
+from dtc.recipes.paper import linkage as ours
 from dtc.recipes.paper.adam import Adam
 from dtc.recipes.paper.metrics import METRICS
+from dtc.recipes.paper.training import clustering_loss, target_distribution
 
 
 def acf(x):
@@ -72,7 +73,7 @@ def test_equations_1_5_and_6_by_hand():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_no_cluster_stays_empty(seed):
-    layer = ClusteringLayer(5, 8, "CID")  # all centroids start in one place
+    layer = ClusteringLayer(5, 8, METRICS["CID"])  # all centroids start in one place
     assert len(layer.fill_empty(torch.tensor(walks(6, 8, seed)).float()).unique()) == 5
 
 

@@ -9,6 +9,7 @@ from dtc.recipes import METRIC_NAMES
 from dtc.recipes.paper import training
 from dtc.recipes.paper.autoencoder import Autoencoder, TunedAutoencoder, default_pool
 from dtc.recipes.paper.heatmap import HeatmapNetwork, train_heatmap
+from dtc.recipes.paper.metrics import METRICS
 from dtc.recipes.paper.pretraining import pretrained_autoencoder
 from tests.simulated import pulsed
 
@@ -100,7 +101,7 @@ def test_a_centroid_on_a_latent_under_each_metric(metric):
 def test_a_step_stays_on_its_device(metric):
     """The meta device holds no values, so a CPU tensor or a read by the host would fail."""
     network = TunedAutoencoder(1, 2).to("meta")
-    clustering = ClusteringLayer(2, 10, metric).to("meta")
+    clustering = ClusteringLayer(2, 10, METRICS[metric]).to("meta")
     loss = training.joint_loss(network, clustering, torch.empty(4, 1, 20, device="meta"))
     training.descend(loss, [*network.parameters(), clustering.centroids], 0.1)
     assert loss.device.type == "meta"

@@ -1,1 +1,1 @@
-"""Layers that every recipe shares: tensors in, tensors out."""
+"""What the two recipes that are built on PyTorch share."""

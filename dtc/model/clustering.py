@@ -1,23 +1,38 @@
-"""The temporal clustering layer, which every recipe ends in."""
+"""The temporal clustering layer, in which the paper and transient recipes end."""
+
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
 
 from dtc.errors import InputError
 from dtc.model.assignment import soft_assign
-from dtc.recipes.paper.metrics import METRICS
+
+Metric = Callable[[Tensor, Tensor], Tensor]
+
+DIRECT_BELOW = 64  # rows, under which distances are summed term by term
+
+
+def euclidean(x: Tensor, y: Tensor) -> Tensor:
+    x, y = x.flatten(1), y.flatten(1)
+    if min(len(x), len(y)) < DIRECT_BELOW:
+        return torch.cdist(x, y, compute_mode="donot_use_mm_for_euclid_dist")
+    # A matrix product is far faster but loses precision, so centre first and use float64.
+    centre = y.detach().double().mean(dim=0)
+    product = torch.cdist(x - centre, y - centre, compute_mode="use_mm_for_euclid_dist")
+    return product.to(x.dtype)
 
 
 class ClusteringLayer(nn.Module):
     """Soft assignments of latents (n, size) to `n_clusters` centroids under one metric."""
 
-    def __init__(self, n_clusters: int, size: int, metric: str = "EUCL") -> None:
+    def __init__(self, n_clusters: int, size: int, metric: Metric = euclidean) -> None:
         super().__init__()
         self.metric = metric
         self.centroids = nn.Parameter(torch.zeros(n_clusters, size))
 
     def distances(self, z: Tensor) -> Tensor:
-        return METRICS[self.metric](z, self.centroids)
+        return self.metric(z, self.centroids)
 
     def forward(self, z: Tensor) -> Tensor:
         return soft_assign(self.distances(z).double())  # float64 keeps tiny distances apart

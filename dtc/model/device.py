@@ -45,9 +45,9 @@ def _fault(gpu: str) -> str:
     with warnings.catch_warnings(record=True, action="always") as warned:
         try:
             _run_kernel(gpu)
-        except RuntimeError as error:
+        except Exception as error:  # a deferred call fails with no RuntimeError
             causes = [str(warning.message) for warning in warned or []][:1]
-            return " ".join(" ".join([*causes, str(error).splitlines()[0]]).split()).rstrip(".")
+            return " ".join(" ".join([*causes, str(error).partition("\n")[0]]).split()).rstrip(".")
     return ""
 
 

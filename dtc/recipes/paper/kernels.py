@@ -8,10 +8,14 @@ from torch import Tensor, nn
 
 CACHE_STEPS = 8192  # the filters' responses to this many steps fit in the processor's cache
 
-# glibc returns large blocks to the system as they are freed, so every training step would page its
-# memory in again. It stops doing so up to the size of the largest block freed, 32 MB at most: see
-# M_MMAP_THRESHOLD in mallopt(3). This block is never touched, and is freed at once.
-torch.empty(31 * 2**20, dtype=torch.uint8)
+
+def keep_freed_memory() -> None:
+    """Stop glibc from returning large blocks to the system, to be paged in again at every step.
+
+    It keeps blocks up to the size of the largest one freed so far, and 32 MB at most: see
+    M_MMAP_THRESHOLD in mallopt(3). This block is never touched, and is freed at once.
+    """
+    torch.empty(31 * 2**20, dtype=torch.uint8)
 
 
 def pooled_convolution(padded: Tensor, weight: Tensor, pool: int) -> Tensor:

@@ -12,6 +12,7 @@ from dtc.data.series import slices
 from dtc.errors import InputError
 from dtc.recipes.paper.adam import Adam
 from dtc.recipes.paper.autoencoder import Autoencoder, TunedAutoencoder, default_pool
+from dtc.recipes.paper.kernels import keep_freed_memory
 from dtc.recipes.paper.scaling import Scaler
 
 BATCH = 64
@@ -44,6 +45,7 @@ def _refuse_flattened(series: np.ndarray, x: Tensor) -> None:
 
 def shuffled_batches(x: Tensor, generator: torch.Generator) -> Sequence[Tensor]:
     """Indices for one epoch, in one transfer to the device."""
+    keep_freed_memory()
     return torch.randperm(len(x), generator=generator)[:EPOCH_SERIES].to(x.device).split(BATCH)
 
 

@@ -10,6 +10,7 @@ from dtc.model.clustering import ClusteringLayer
 from dtc.recipes.base import Fitted, Model, Options
 from dtc.recipes.paper.autoencoder import Autoencoder, TunedAutoencoder
 from dtc.recipes.paper.heatmap import HeatmapNetwork, train_heatmap
+from dtc.recipes.paper.metrics import METRICS
 from dtc.recipes.paper.pretraining import pretrained_autoencoder, scale
 from dtc.recipes.paper.scaling import Scaler
 from dtc.recipes.paper.training import Schedule, initial_clustering, latents, train_jointly
@@ -32,7 +33,7 @@ class RecipeModel(Model):
         }
         self.scaler = Scaler(channels)
         self.autoencoder: Autoencoder = TunedAutoencoder(channels, pool, seed)
-        self.clustering = ClusteringLayer(n_clusters, -(-length // pool), metric)
+        self.clustering = ClusteringLayer(n_clusters, -(-length // pool), METRICS[metric])
         self.heatmap_network = HeatmapNetwork(channels, length, n_clusters, seed)
 
     def encode(self, x: Tensor) -> Tensor:

@@ -8,9 +8,10 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from dtc.errors import DTCError
-from dtc.model.clustering import ClusteringLayer, clustering_loss
+from dtc.model.clustering import ClusteringLayer
 from dtc.recipes.paper.autoencoder import Autoencoder
 from dtc.recipes.paper.linkage import complete_linkage
+from dtc.recipes.paper.metrics import METRICS
 from dtc.recipes.paper.pretraining import BATCH, EPOCH_SERIES, progress, shuffled_batches
 
 
@@ -27,9 +28,21 @@ def latents(autoencoder: Autoencoder, x: Tensor) -> Tensor:
 
 
 def initial_clustering(z: Tensor, n_clusters: int, metric: str, seed: int) -> ClusteringLayer:
-    clustering = ClusteringLayer(n_clusters, z.shape[1], metric).to(z.device)
+    clustering = ClusteringLayer(n_clusters, z.shape[1], METRICS[metric]).to(z.device)
     clustering.centroids.data = complete_linkage(z, n_clusters, metric, seed)[1]
     return clustering
+
+
+def target_distribution(q: Tensor) -> Tensor:
+    """Eq. 5."""
+    sharpened = q.square() / q.sum(dim=0)
+    return sharpened / sharpened.sum(dim=1, keepdim=True)
+
+
+def clustering_loss(q: Tensor) -> Tensor:
+    """Eq. 6 per series: KL(p || q), with the target p held fixed."""
+    p = target_distribution(q.detach())
+    return (torch.xlogy(p, p) - p * q.log()).sum() / len(q)
 
 
 def joint_loss(autoencoder: Autoencoder, clustering: ClusteringLayer, batch: Tensor) -> Tensor:
