@@ -1,0 +1,1 @@
+"""Building blocks that the methods share: words, graphs, k-means, samples and threads."""

@@ -1,0 +1,152 @@
+"""Random dilated kernels, whose outputs spell a word at each step of a series.
+
+A kernel gives one bit, the sign of its output, and six kernels make one of 64 words. Signs are
+blind to amplitude, so a scale with thresholds also spells shorter words by the outputs that pass
+them.
+"""
+
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dtc.data.series import slices
+from dtc.features.arrays import unit
+
+TAPS = 9
+BITS = 6
+VOCABULARY = 2**BITS
+SIZED_BITS = 4
+THRESHOLD = 0.5  # the spread of the thresholds, in units of a kernel's typical output
+MAX_CHANNELS = 8  # read at one scale
+STEPS_PER_DILATION = 4  # coarse scales skip steps, which keeps the cost linear in the length
+FLAT = 1e-5  # smaller outputs, in units of a typical series' deviation, are rounding error
+CACHED_OUTPUTS = 2**17
+
+
+class Pooled(NamedTuple):
+    """What one scale keeps of each series."""
+
+    words: np.ndarray  # (b, words × vocabulary): the share of steps that spell each word
+    peaks: np.ndarray  # (b, kernels): the largest output
+    sized_words: np.ndarray  # as `words`; empty for a scale without thresholds
+
+
+class Scale:
+    """The kernels of one dilation, on the series or on its slope."""
+
+    def __init__(
+        self, channels: int, dilation: int, on_slope: bool, words: int, sized: bool = False
+    ) -> None:
+        self.dilation, self.on_slope, self.words = dilation, on_slope, words
+        self.stride = max(1, dilation // STEPS_PER_DILATION)
+        self.reach = TAPS // 2 * dilation // self.stride  # half a kernel, in strides
+        self.channels = np.zeros(min(channels, MAX_CHANNELS), np.int64)
+        # Row `bit * words + word` gives that bit of that word.
+        self.kernels = np.zeros((BITS * words, len(self.channels) * (TAPS - 1)), np.float32)
+        count = sized * BITS * words // SIZED_BITS * SIZED_BITS
+        self.thresholds = np.zeros((count, 1, 1), np.float32)
+
+    def draw(self, channels: int, random: np.random.Generator) -> None:
+        """Draw zero-sum kernels, on some of the series' `channels`."""
+        count, width = len(self.kernels), len(self.channels)
+        self.channels = random.permutation(channels)[:width]
+        weights = random.standard_normal((count, 1, TAPS), np.float32)
+        weights = unit(weights - weights.mean(axis=2, keepdims=True))
+        # Even words read one channel; odd words read a channel per kernel, to see them jointly.
+        word = np.arange(count) % self.words
+        channel = np.where(word % 2 == 0, word // 2 % width, random.integers(width, size=count))
+        reads = channel[:, None] == np.arange(width)
+        self.kernels = (reads[:, :, None] * weights[:, :, 1:]).reshape(count, -1)
+
+    def set_thresholds(self, x: np.ndarray, random: np.random.Generator) -> None:
+        """Draw thresholds in proportion to what each kernel gives on the series `x`."""
+        if len(self.thresholds):
+            windows = self._windows(self._signal(x))
+            windows = windows[:, :: 1 + windows.shape[1] // 4096]
+            typical = np.abs(self.kernels[: len(self.thresholds)] @ windows).mean(axis=1)
+            draws = random.standard_normal(len(typical), np.float32)
+            self.thresholds = (THRESHOLD * draws * typical + FLAT)[:, None, None]
+
+    def pool(self, x: np.ndarray, device: str = "cpu") -> Pooled:
+        """Of float32 series (b, channels, length). On a GPU, PyTorch stands in for NumPy."""
+        xp = np if device == "cpu" else import_module("torch")
+        arrays = self._signal(x), self.kernels, self.thresholds[:, 0]
+        signal, kernels, thresholds = (xp.asarray(array, device=device) for array in arrays)
+        count, steps = len(x), signal.shape[1] - 2 * self.reach
+        words, sized_words, peaks = [], [], []
+        most = CACHED_OUTPUTS if xp is np else CACHED_OUTPUTS * 2**9
+        for part in slices(steps, len(kernels) * count, most):
+            outputs = kernels @ self._windows(signal[:, part.start : part.stop + 2 * self.reach], xp)
+            peaks.append(xp.amax(outputs.reshape(len(kernels), -1, count), 1))
+            words.append(_spell(outputs > FLAT, BITS, xp))
+            if len(thresholds):
+                sized_words.append(_spell(outputs[: len(thresholds)] > thresholds, SIZED_BITS, xp))
+        highest = xp.amax(xp.stack(peaks), 0).T
+        pooled = (
+            _shares(words, count, VOCABULARY, xp),
+            highest,
+            _shares(sized_words, count, 2**SIZED_BITS, xp) if sized_words else highest[:, :0],
+        )
+        return Pooled(*(np.asarray(xp.asarray(part, device="cpu")) for part in pooled))
+
+    def outputs(self, x: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """Blocks (kernels, batch, steps), each with its place among the series."""
+        steps = -(-x.shape[2] // self.stride)
+        for part in slices(len(x), len(self.kernels) * steps, CACHED_OUTPUTS):
+            outputs = self.kernels @ self._windows(self._signal(x[part]))
+            yield part, outputs.reshape(len(outputs), steps, -1).mT
+
+    def spell(self, outputs: np.ndarray) -> np.ndarray:
+        """The words (batch, words, steps), as bytes."""
+        return _spell(outputs > FLAT, BITS).reshape(-1, *outputs.shape[1:]).swapaxes(0, 1)
+
+    def _signal(self, x: np.ndarray) -> np.ndarray:
+        """(channels, steps, b): what the taps read, with half a kernel of zeros at each end.
+
+        Zeros, since repeating the end would turn one noisy value into a long feature.
+        """
+        x = x[:, self.channels]
+        if self.on_slope:
+            x = np.diff(x, prepend=x[..., :1])
+        if self.dilation > 1:  # a tap reads the mean of the steps that it stands for
+            centres, half = np.arange(0, x.shape[2], self.stride), self.dilation // 2
+            x = run_means(x, np.maximum(centres - half, 0), np.minimum(centres + half, x.shape[2]))
+        signal = np.zeros((x.shape[1], x.shape[2] + 2 * self.reach, len(x)), np.float32)
+        signal[:, self.reach : -self.reach] = x.transpose(1, 2, 0)
+        return signal
+
+    def _windows(self, signal: Any, xp: Any = np) -> Any:
+        """(channels × 8, steps × b): each window less its first tap, so flat gives exactly zero."""
+        steps, gap = signal.shape[1] - 2 * self.reach, self.dilation // self.stride
+        taps = xp.stack([signal[:, tap * gap : tap * gap + steps] for tap in range(1, TAPS)], 1)
+        taps -= signal[:, None, :steps]
+        return taps.reshape(self.kernels.shape[1], -1)
+
+
+def run_means(x: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """The mean of each run of steps, along the last axis."""
+    sums = np.cumulative_sum(x, axis=-1, dtype=np.float64, include_initial=True)
+    return ((sums[..., ends] - sums[..., starts]) / (ends - starts)).astype(x.dtype)
+
+
+def _spell(bits: Any, length: int, xp: Any = np) -> Any:
+    """Bytes (words, steps) from bits (length × words, steps)."""
+    *lower, words = bits.view(xp.uint8).reshape(length, len(bits) // length, -1)
+    for bit in reversed(lower):
+        words = words + words
+        words += bit
+    return words
+
+
+def _shares(blocks: list[Any], count: int, vocabulary: int, xp: Any) -> Any:
+    """(count, words × vocabulary), from blocks of words (words, steps × count)."""
+    words = xp.concatenate(blocks, 1).reshape(len(blocks[0]), -1, count)
+    starts = vocabulary * xp.arange(count, device=words.device)
+    shares = xp.empty((count, len(words), vocabulary), dtype=xp.float32, device=words.device)
+    for place, word in enumerate(words):
+        counts = xp.bincount((word + starts).reshape(-1), minlength=count * vocabulary)
+        shares[:, place] = counts.reshape(count, vocabulary)
+    shares /= words.shape[1]
+    return shares.reshape(count, -1)
