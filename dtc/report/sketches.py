@@ -29,6 +29,31 @@ def thinned_steps(length: int, points: int) -> np.ndarray:
     return np.column_stack([starts, np.append(starts[1:], length) - 1]).ravel()
 
 
+def band_edges(length: int, stretches: int, whole: Any = (), reach: int = 0) -> np.ndarray:
+    """Bounds of about so many even stretches, from 0 to `length`.
+
+    There is a bound at each step in `whole`, and each sample within `reach` of one stands alone.
+    """
+    even = np.linspace(0, length, min(length, stretches) + 1).astype(int)
+    near = np.add.outer(np.asarray(whole, int), np.arange(-reach, reach + 1))
+    return np.union1d(even, near.clip(0, length))
+
+
+def sketch(x: np.ndarray, values: np.ndarray, edges: np.ndarray) -> dict[str, Any]:
+    """Values (..., length) at the places `x`, for `signalTrace` in charts.js.
+
+    Unless that saves nothing, each stretch between `edges` becomes two points: `x` has its first
+    and last place, and `y` its lowest and highest value. They are a band, never a line.
+    """
+    if 2 * (len(edges) - 1) >= len(x):
+        return {"x": x, "y": values, "thinned": False}
+    pairs = np.stack(
+        [pick.reduceat(values, edges[:-1], axis=-1) for pick in (np.fmin, np.fmax)], -1
+    )
+    ends = np.column_stack([edges[:-1], edges[1:] - 1]).ravel()
+    return {"x": x[ends], "y": pairs.reshape(*values.shape[:-1], -1), "thinned": True}
+
+
 def coded(curves: np.ndarray, kind: type[np.unsignedinteger]) -> dict[str, Any]:
     """Curves (..., points) for `curveOf` in series.js, each in equal steps across its own range.
 

@@ -81,7 +81,7 @@ def test_users_text_stays_text_in_every_label(tmp_path, visit):
     assert page.title() == f"2 clusters in {HOSTILE}"
     assert page.locator("#overview .annotation-text").all_text_contents()[1].startswith("<b>")
     page.mouse.click(*point_at(page, "#map .point"))
-    assert page.inner_text("#viewer-id") == ids[0]
+    assert page.inner_text("#viewer-title") == ids[0]
     page.keyboard.press("Escape")
     for chart in ("#map .point", "#heat-0 .hm image"):
         point_at(page, chart)
@@ -100,7 +100,7 @@ def test_a_calendar_puts_each_day_on_its_weekday_in_any_time_zone(tmp_path, visi
     assert cells[0] == [None, 0, 0, 0] and cells[5:] == [[1, 1, 1, None], [None, 1, 1, None]]
     assert "12:00" in page.locator("#overview .xtick").all_text_contents()
     page.mouse.click(*point_at(page, "#windows .hm image", across=3 / 8))
-    assert page.inner_text("#viewer-id") == "2024-01-11"
+    assert page.inner_text("#viewer-title") == "2024-01-11"
 
 
 def test_parts_of_days_get_a_column_for_each_day(tmp_path, visit):

@@ -4,9 +4,9 @@ const ARRAYS = {
   uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array, float32: Float32Array,
   int8: Int8Array, int16: Int16Array, int32: Int32Array, float64: Float64Array,
 };
-const DAY_MS = 86400e3;
-const WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
-const undrawn = new Map();
+const GREY = "#808a94"; // shows on a light page and on a dark one
+const TOUCH = matchMedia("(pointer: coarse)").matches;
+const drawings = new Map(); // how to draw each chart, by its element
 
 const byId = (id) => document.getElementById(id);
 
@@ -54,43 +54,96 @@ async function openPage() {
 
 /** Draw, or redraw, in the element with this id. `onClick` is given the point that was hit. */
 async function chart(id, traces, layout = {}, onClick = null) {
-  const axis = { automargin: true, zeroline: false, gridcolor: "#eef1f4", linecolor: "#8c959f" };
+  const axis = { automargin: true, zeroline: false, gridcolor: "#eef1f4", linecolor: GREY };
   const element = byId(id);
   const look = {
     template: { layout: { xaxis: axis, yaxis: axis } },
     font: { family: "system-ui, sans-serif", size: 12, color: "#1c2128" },
-    margin: { l: 50, r: 12, t: 12, b: 30 },
-    hovermode: "closest",
-    showlegend: false,
+    margin: { l: 40, r: 12, t: 22, b: 30 },
+    width: element.clientWidth, height: element.clientHeight,
+    hovermode: "closest", showlegend: false, dragmode: TOUCH ? false : "zoom",
   };
   // Naming the buttons keeps out the one that uploads a chart.
-  const buttons = [["toImage", "zoom2d", "pan2d", "resetScale2d"]];
-  const config = { responsive: true, displaylogo: false, modeBarButtons: buttons };
-  await Plotly.react(element, traces, { ...look, ...layout }, config);
-  element.removeAllListeners("plotly_click");
+  const buttons = [TOUCH ? ["zoom2d", "resetScale2d"] : ["toImage", "zoom2d", "pan2d", "resetScale2d"]];
+  await Plotly.react(element, traces, { ...look, ...layout }, { displaylogo: false, modeBarButtons: buttons });
+  for (const event of ["plotly_click", "plotly_relayout"]) element.removeAllListeners(event);
   if (onClick) element.on("plotly_click", (event) => onClick(event.points[0]));
+  // A swipe scrolls the page. The zoom button lends the chart the next one.
+  if (TOUCH) element.on("plotly_relayout", (change) => "dragmode" in change || Plotly.relayout(element, { dragmode: false }));
+}
+
+/**
+ * A chart with a panel for each name, on one x axis. It sets its own height: `height` rem a panel.
+ * `tracesOf(i)` fills panel i and `yaxisOf(i, traces)` adds to its axis. Panels lie in up to
+ * `columns` columns, where there is room. `strip` is a `timelineTrace` to put above one column.
+ */
+function panels(id, names, tracesOf, { xaxis = {}, yaxisOf, columns = 1, height = 7, strip, layout: more, onClick } = {}) {
+  const across = Math.max(1, Math.min(columns, names.length, Math.floor(byId(id).clientWidth / 300)));
+  const down = Math.ceil(names.length / across), top = strip ? 1 - 1.5 / (down * height) : 1;
+  const layout = { annotations: [], margin: { l: 44, r: 12, t: strip ? 22 : 6, b: 30 }, ...more };
+  const traces = names.flatMap((name, i) => {
+    const n = i ? i + 1 : "", row = Math.floor(i / across), column = i % across, own = tracesOf(i);
+    const [floor, ceiling] = [row + 1, row + 1.5 / height].map((rows) => top * (1 - rows / down));
+    const lowest = i + across >= names.length, domain = [(column + (column ? 0.14 : 0)) / across, (column + 1) / across];
+    layout[`xaxis${n}`] = { showgrid: false, ...xaxis, domain, anchor: `y${n}`, ...(n && { matches: "x" }), ...(!lowest && { showticklabels: false, title: null }) };
+    layout[`yaxis${n}`] = { domain: [floor, ceiling], anchor: `x${n}`, nticks: Math.ceil(height / 2) + 1, exponentformat: "B", ...yaxisOf?.(i, own) };
+    const corner = { xref: `x${n} domain`, yref: `y${n} domain`, x: 0, y: 1, xanchor: "left", yanchor: "bottom" };
+    layout.annotations.push({ ...corner, text: plain(name, 48), showarrow: false });
+    return own.map((trace) => ({ ...trace, xaxis: `x${n}`, yaxis: `y${n}` }));
+  });
+  if (strip) layout[`yaxis${names.length + 1}`] = { domain: [top, 1], visible: false, fixedrange: true };
+  byId(id).style.height = `${3 + down * height}rem`;
+  return chart(id, strip ? [...traces, { ...strip, yaxis: `y${names.length + 1}` }] : traces, layout, onClick);
+}
+
+/** The area between two curves, broken wherever `low` is null or NaN. */
+function bandTrace(x, low, high, colour, opacity = 0.16) {
+  const runs = [[]];
+  low.forEach((y, i) => (Number.isFinite(y) ? runs.at(-1).push(i) : runs.at(-1).length && runs.push([])));
+  const around = (lower, upper) => runs.flatMap((run) => [...run.map((i) => lower[i]), ...run.toReversed().map((i) => upper[i]), null]);
+  const fillcolor = colour + Math.round(255 * opacity).toString(16).padStart(2, "0");
+  return { x: around(x, x), y: around(low, high), mode: "none", fill: "toself", fillcolor, hoverinfo: "skip" };
+}
+
+/**
+ * A signal as a trace: a line through its samples, broken at null or NaN. If it was `thinned`, as
+ * by sketches.py, it is a band from the lowest to the highest value of each stretch, which narrows
+ * to a line where samples were kept whole. `colour` is #RRGGBB, and `label` must be `plain`.
+ */
+function signalTrace({ x, y, thinned }, colour, label = "", more = {}) {
+  const hovertemplate = `${label}<br>%{x}: %{y:,}${thinned ? "<br>an edge of the band" : ""}<extra></extra>`;
+  const each = (offset) => Array.from(y, (_, i) => y[i - (i % 2) + offset]);
+  const shape = thinned ? bandTrace(x, each(0), each(1), colour, 0.45) : { x, y };
+  return { ...shape, mode: "lines", line: { color: colour, width: thinned ? 0.7 : 1.4 }, hoveron: "points", hoverinfo: "all", hovertemplate, ...more };
 }
 
 /** Put off `draw` until the element is about to be seen or printed, so that the page opens fast. */
-function whenSeen(id, draw) {
-  undrawn.set(byId(id), draw);
-}
+const whenSeen = (id, draw) => drawings.set(byId(id), draw);
 
-function drawNow(element) {
-  const draw = undrawn.get(element);
-  undrawn.delete(element);
-  return draw?.();
-}
+/** Draw the visible charts again, as after a change of width or of a choice. */
+const redraw = () => drawings.forEach((draw, element) => element.layout && element.clientWidth && draw());
 
 async function drawVisible() {
-  addEventListener("beforeprint", () => [...undrawn.keys()].forEach(drawNow));
-  const seen = (entries) => entries.forEach((one) => one.isIntersecting && drawNow(one.target));
-  const watcher = new IntersectionObserver(seen, { rootMargin: "300px" });
-  for (const element of [...undrawn.keys()]) {
-    if (element.getBoundingClientRect().top < innerHeight) await drawNow(element);
-    else watcher.observe(element);
-  }
+  const drawOnce = (element) => element.layout || !element.clientWidth || drawings.get(element)();
+  const watcher = new IntersectionObserver((all) => all.forEach((one) => one.isIntersecting && drawOnce(one.target)), { rootMargin: "300px" });
+  for (const element of drawings.keys()) if (element.getBoundingClientRect().top < innerHeight) await drawOnce(element);
+  for (const element of drawings.keys()) watcher.observe(element);
+  let width = innerWidth; // a phone changes the height whenever it scrolls
+  addEventListener("resize", () => width !== (width = innerWidth) && redraw());
+  addEventListener("beforeprint", () => (document.body.classList.add("printing"), drawings.forEach((draw, element) => element.clientWidth && draw())));
+  addEventListener("afterprint", () => (document.body.classList.remove("printing"), redraw()));
 }
+
+/** Open the sheet at the foot of the window. `about` is a list of texts and elements. */
+function openViewer(title, about, draw) {
+  byId("viewer").hidden = false;
+  byId("viewer-title").textContent = title;
+  byId("viewer-about").replaceChildren(...about);
+  whenSeen("viewer-chart", draw);
+  return draw();
+}
+byId("viewer-close").onclick = () => (byId("viewer").hidden = true);
+addEventListener("keydown", ({ key }) => key === "Escape" && (byId("viewer").hidden = true));
 
 /** A heatmap trace whose cells hold group numbers, or null. */
 function groupCells(z, colours, more) {
@@ -121,38 +174,4 @@ function timelineTrace({ starts, ends, groups, colours, label }) {
   const each = (value) => [stretches.map((i) => (i === null ? null : value(i)))];
   const more = { x, y: [0, 1], text: each(label), customdata: [stretches] };
   return groupCells(each((i) => groups[i]), colours, more);
-}
-
-/** The same strip as a chart of its own. `onClick` is given i. */
-function timeline(id, stretches, onClick = null) {
-  const layout = { yaxis: { visible: false, fixedrange: true }, margin: { l: 12, r: 12, t: 24, b: 30 } };
-  return chart(id, [timelineTrace(stretches)], layout, onClick && ((point) => onClick(point.customdata)));
-}
-
-/** A cell for each day, in a column for each week. `starts` are dates; the rest is as above. */
-function calendar(id, { starts, groups, colours, label }, onClick = null) {
-  const MONDAY = 4; // 5 January 1970
-  const days = starts.map((start) => Date.parse(start.slice(0, 10)) / DAY_MS - MONDAY);
-  const first = Math.floor(days[0] / 7);
-  const weeks = Math.floor(days.at(-1) / 7) - first + 1;
-  const each = (value) => {
-    const cells = WEEKDAYS.map(() => Array(weeks).fill(null));
-    days.forEach((day, i) => {
-      const week = Math.floor(day / 7);
-      if (groups[i] >= 0) cells[day - 7 * week][week - first] = value(i);
-    });
-    return cells;
-  };
-  const edge = (_, week) => new Date((7 * (first + week) + MONDAY) * DAY_MS).toISOString().slice(0, 10);
-  const gap = weeks > 200 ? 0 : 1;
-  const trace = groupCells(each((i) => groups[i]), colours, {
-    x: Array.from({ length: weeks + 1 }, edge), y: WEEKDAYS, xgap: gap, ygap: 1,
-    text: each(label), customdata: each((i) => i),
-  });
-  const layout = {
-    xaxis: { showgrid: false },
-    yaxis: { autorange: "reversed", showgrid: false, fixedrange: true, dtick: 1 },
-    margin: { l: 40, r: 12, t: 24, b: 30 },
-  };
-  return chart(id, [trace], layout, onClick && ((point) => onClick(point.customdata)));
 }

@@ -1,6 +1,7 @@
 // The charts of the cluster page. Its data come from dtc/report/page_data.py.
 
-const GREY = "#57606a";
+const DAY_MS = 86400e3;
+const WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 const chosen = (name) => document.querySelector(`input[name=${name}]:checked`).value;
 const showsShapes = () => chosen("scale") === "shapes";
 const memberLabel = (row) => `${plain(data.ids[row])}<br>${plain(data.names[data.clusters[row]])}`;
@@ -23,19 +24,19 @@ function drawOverview() {
       const color = data.colours[cluster], quartiles = quartilesOf(cluster, channel, shapes);
       if (!medians) return [null, memberTrace(data.typical[place][0], channel, { color, width: 1.6 })];
       const median = lineTrace(data.quartiles.x, quartiles[1], plain(data.names[cluster]), { color, width: 2.4 });
-      return [data.shown.length <= 8 && bandTrace(quartiles, color, 0.14), median];
+      return [data.shown.length <= 8 && middleHalf(quartiles, color, 0.14), median];
     });
     return [...each.map(([band]) => band), ...each.map(([, line]) => line)].filter(Boolean);
   };
   const columns = data.channels.length > 3 ? 2 : 1;
-  return panels("overview", tracesOf, { columns, shapes, onClick: showSeries });
+  return channelPanels("overview", tracesOf, { columns, shapes, onClick: showSeries });
 }
 
 function typicalTraces(place, channel) {
   const cluster = data.shown[place], color = data.colours[cluster];
   const members = data.typical[place].map((row, rank) =>
     memberTrace(row, channel, { color, width: rank ? 1 : 2 }, { opacity: rank ? 0.5 : 1 }));
-  return [bandTrace(quartilesOf(cluster, channel, showsShapes()), GREY, 0.16), ...members.reverse()];
+  return [middleHalf(quartilesOf(cluster, channel, showsShapes()), GREY, 0.16), ...members.reverse()];
 }
 
 function drawTypical(place) {
@@ -46,7 +47,7 @@ function drawTypical(place) {
     if (pad > 0 && (data.events || own[1] - own[0] > (high - low) / 4)) return [low - pad, high + pad];
   };
   const options = { columns: data.channels.length > 3 ? 2 : 1, shapes: showsShapes(), rangeOf, onClick: showSeries };
-  return panels(`typical-${place}`, (channel) => typicalTraces(place, channel), options);
+  return channelPanels(`typical-${place}`, (channel) => typicalTraces(place, channel), options);
 }
 
 function drawHeat(place) {
@@ -76,9 +77,9 @@ function drawAgainstCluster(id, row) {
       quartiles = quartiles.map((curve) => mapKnown(curve, (percent) => low + ((high - low) * percent) / 100));
     }
     const line = { color: GREY, width: 1, dash: "dot" };
-    return [bandTrace(quartiles, GREY, 0.16), lineTrace(data.quartiles.x, quartiles[1], "", line, { hoverinfo: "skip", hovertemplate: "" }), own];
+    return [middleHalf(quartiles, GREY, 0.16), lineTrace(data.quartiles.x, quartiles[1], "", line, { hoverinfo: "skip", hovertemplate: "" }), own];
   };
-  return panels(id, tracesOf, { channels: curves.length, columns: Math.min(3, curves.length), linear: data.scaleFree });
+  return channelPanels(id, tracesOf, { channels: curves.length, columns: Math.min(3, curves.length), linear: data.scaleFree });
 }
 
 function showSeries(row) {
@@ -87,7 +88,7 @@ function showSeries(row) {
   if (!series) remarks.push("the page had no room for this series");
   else if (series.x.length < data.length) remarks.push(`drawn from ${series.x.length} of its ${data.length.toLocaleString("en")} points`);
   byId("viewer").hidden = false;
-  byId("viewer-id").textContent = data.ids[row];
+  byId("viewer-title").textContent = data.ids[row];
   byId("viewer-about").replaceChildren(clusterTag(cluster), remarks.join("; "));
   return series ? drawAgainstCluster("viewer-chart", row) : Plotly.purge("viewer-chart");
 }
@@ -163,3 +164,37 @@ addEventListener("keydown", (event) => event.key === "Escape" && closeViewer());
 for (const button of document.querySelectorAll("[data-row]")) button.onclick = () => showSeries(+button.dataset.row);
 for (const input of document.getElementsByName("line")) input.onchange = drawOverview;
 for (const input of document.getElementsByName("scale")) input.onchange = () => scaled.forEach((draw) => draw());
+
+/** The same strip as a chart of its own. `onClick` is given i. */
+function timeline(id, stretches, onClick = null) {
+  const layout = { yaxis: { visible: false, fixedrange: true }, margin: { l: 12, r: 12, t: 24, b: 30 } };
+  return chart(id, [timelineTrace(stretches)], layout, onClick && ((point) => onClick(point.customdata)));
+}
+
+/** A cell for each day, in a column for each week. `starts` are dates; the rest is as above. */
+function calendar(id, { starts, groups, colours, label }, onClick = null) {
+  const MONDAY = 4; // 5 January 1970
+  const days = starts.map((start) => Date.parse(start.slice(0, 10)) / DAY_MS - MONDAY);
+  const first = Math.floor(days[0] / 7);
+  const weeks = Math.floor(days.at(-1) / 7) - first + 1;
+  const each = (value) => {
+    const cells = WEEKDAYS.map(() => Array(weeks).fill(null));
+    days.forEach((day, i) => {
+      const week = Math.floor(day / 7);
+      if (groups[i] >= 0) cells[day - 7 * week][week - first] = value(i);
+    });
+    return cells;
+  };
+  const edge = (_, week) => new Date((7 * (first + week) + MONDAY) * DAY_MS).toISOString().slice(0, 10);
+  const gap = weeks > 200 ? 0 : 1;
+  const trace = groupCells(each((i) => groups[i]), colours, {
+    x: Array.from({ length: weeks + 1 }, edge), y: WEEKDAYS, xgap: gap, ygap: 1,
+    text: each(label), customdata: each((i) => i),
+  });
+  const layout = {
+    xaxis: { showgrid: false },
+    yaxis: { autorange: "reversed", showgrid: false, fixedrange: true, dtick: 1 },
+    margin: { l: 40, r: 12, t: 24, b: 30 },
+  };
+  return chart(id, [trace], layout, onClick && ((point) => onClick(point.customdata)));
+}

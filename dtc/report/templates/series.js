@@ -52,7 +52,7 @@ function extentOf(traces, log) {
   return log ? ends.map(Math.log10) : ends;
 }
 
-function bandTrace([low, , high], colour, opacity) {
+function middleHalf([low, , high], colour, opacity) {
   const steps = [...low.keys()].filter((i) => low[i] !== null);
   const back = steps.toReversed();
   return {
@@ -72,7 +72,7 @@ function timeAxis(titled) {
  * A chart with a panel for each channel. `tracesOf(channel)` fills it, and `rangeOf(channel, log)` may
  * set its y range. A click on a trace whose `meta` is a row goes to `onClick`.
  */
-function panels(id, tracesOf, { channels = data.channels.length, columns = 1, shapes, linear = shapes, rangeOf, onClick }) {
+function channelPanels(id, tracesOf, { channels = data.channels.length, columns = 1, shapes, linear = shapes, rangeOf, onClick }) {
   const rows = Math.ceil(channels / columns), several = data.channels.length > 1;
   const layout = {
     grid: { rows, columns, pattern: "independent", xgap: 0.16, ygap: 0.32 },

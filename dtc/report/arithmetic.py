@@ -1,0 +1,27 @@
+"""Arithmetic on series with missing values, which stay NaN."""
+
+import numpy as np
+
+
+def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    """Zero where `bottom` is."""
+    return top / np.where(bottom > 0, bottom, np.inf)
+
+
+def in_range(values: np.ndarray) -> np.ndarray:
+    """Along the last axis, from 0 at the lowest to 1 at the highest. NaN stays."""
+    raised = values - np.fmin.reduce(values, axis=-1, keepdims=True)
+    return ratio(raised, np.fmax.reduce(raised, axis=-1, keepdims=True))
+
+
+def mean(values: np.ndarray, axis: int = -1) -> np.ndarray:
+    """Of the known values. NaN, with no warning, where there are none."""
+    count = np.sum(~np.isnan(values), axis=axis)
+    return np.nansum(values, axis=axis) / np.where(count, count, np.nan)
+
+
+def z_scored(values: np.ndarray) -> np.ndarray:
+    """Along the last axis. NaN stays, and a constant becomes zero."""
+    unit = in_range(values)  # whose squares cannot overflow
+    centred = unit - mean(unit)[..., None]
+    return ratio(centred, np.sqrt(mean(np.square(centred)))[..., None])
