@@ -1,10 +1,11 @@
 """Samples with times, put on an even grid. Every layout of a table ends here, and so ends alike."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from dtc.data.clock import DAY, HOUR, SECOND, elapsed, from_wall_clock, spelled, wall_clock
 from dtc.data.dataset import Dataset
 from dtc.data.series import check_cells, extent
 from dtc.errors import InputError, option
@@ -12,7 +13,6 @@ from dtc.errors import InputError, option
 JITTER = 0.3  # of a step: a sample this near a point of the grid is taken to lie on it
 SPARSE = 8  # with under one cell in this many filled, the series do not share their sampling times
 MOST_STEPS_PER_SAMPLE = 20
-SECOND, DAY = np.timedelta64(1, "s"), np.timedelta64(1, "D")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Samples:
     labels: np.ndarray | None = None  # (m,) text
     unit_seconds: float | None = None  # of times that are plain numbers
     rows: np.ndarray | None = None  # the sample of each row of the table, if they were reordered
+    zone: str = ""
+    attributes: dict[str, np.ndarray] = field(default_factory=dict)  # (m,) each
 
     def bounds(self) -> np.ndarray:
         """(n + 1,): series i has the rows from `bounds[i]` up to `bounds[i + 1]`."""
@@ -50,14 +52,42 @@ def samples_of(dataset: Dataset) -> Samples:
     if dataset.step_seconds and times.dtype.kind == "f" and len(times) > 1:
         unit = dataset.step_seconds / float(np.median(np.diff(times)))
     values = dataset.values[series, :, steps]
-    return Samples(series, dataset.ids, times[steps], values, dataset.channels, labels, unit)
+    samples = Samples(series, dataset.ids, times[steps], values, dataset.channels, labels, unit)
+    attributes = {name: column[series] for name, column in dataset.attributes.items()}
+    return replace(samples, zone=dataset.zone, attributes=attributes)
 
 
 def from_samples(samples: Samples, stretch: bool = False) -> Dataset:
     """Each series takes its first sample's label. With `stretch`, times only order the samples."""
     firsts = samples.bounds()[:-1].clip(max=len(samples.series) - 1)
     labels = None if samples.labels is None else samples.labels[firsts]
-    return replace(_placed(samples, firsts, stretch), labels=labels)
+    attributes = summarised(samples.attributes, slice(None), samples.series, len(samples.ids))
+    return replace(_placed(samples, firsts, stretch), labels=labels, attributes=attributes)
+
+
+def summarised(
+    columns: dict[str, np.ndarray], rows: np.ndarray | slice, groups: np.ndarray, count: int
+) -> dict[str, np.ndarray]:
+    """One value for each group of these rows, from each column that has one. `groups` is sorted.
+
+    Of a column that changes within the groups, numbers give their mean and text gives nothing.
+    """
+    middles = np.searchsorted(groups, np.arange(count)) + np.bincount(groups, None, count) // 2
+    middles, found = middles.clip(max=len(groups) - 1), {}
+    for name, whole in columns.items():
+        column = whole[rows]
+        # NaN differs even from itself.
+        if np.mean((column == column[middles][groups]) | (column != column)) > 0.95:
+            found[name] = column[middles]
+        elif column.dtype.kind in "fiu":
+            found[f"mean {name}"] = group_means(groups, column, count)
+    return found
+
+
+def group_means(groups: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
+    known = ~np.isnan(values)
+    counts = np.bincount(groups[known], minlength=count)
+    return np.bincount(groups[known], values[known], count) / np.where(counts, counts, np.nan)
 
 
 def as_recording(samples: Samples, even: bool) -> Dataset:
@@ -102,23 +132,25 @@ def evened(dataset: Dataset, unit_seconds: float | None = None) -> Dataset:
     dataset = replace(dataset, values=values, times=times)
     if len(times) < 2:
         return dataset
-    ticks, as_times = ruler(times)
+    ticks, as_times = ruler(times, dataset.zone)
     slots = lattice(ticks)
     starts, ends = ticks[first - used.start], ticks[last - used.start]
     sparse = len(first) * len(times) > SPARSE * counts.sum()
     if slots is None or sparse or not _overlap(starts, ends):
         resampled = _resampled(replace(samples_of(dataset), unit_seconds=unit_seconds))
-        return replace(resampled, labels=dataset.labels)
+        return replace(resampled, labels=dataset.labels, attributes=dataset.attributes)
 
     step = ticks[-1] / slots[-1]
     if slots[-1] >= len(times):
-        _refuse_long_gap(times, ticks, step)
+        _refuse_long_gap(times, ticks, step, len(ticks), dataset.zone)
         check_cells(values.shape[0] * values.shape[1] * (slots[-1] + 1))
         values = np.full((*values.shape[:2], slots[-1] + 1), np.nan)
         values[..., slots] = dataset.values
         times = as_times(np.arange(slots[-1] + 1) * step)
     own = _own_lengths(times, starts, ends, step)
     seconds = step_seconds(times, unit_seconds)
+    if counts.sum() < 0.5 * (slots[last - used.start] - slots[first - used.start] + 1).sum():
+        dataset = _with_own_samples(dataset, samples_of(dataset))
     return replace(dataset, values=values, times=None if own else times, step_seconds=seconds)
 
 
@@ -131,21 +163,17 @@ def step_seconds(times: np.ndarray, unit_seconds: float | None = None) -> float 
     return float(np.median(steps))
 
 
-def elapsed(times: np.ndarray, origin: np.generic) -> np.ndarray:
-    """Times since `origin` as floats: nanoseconds, or the times' own unit."""
-    if times.dtype.kind == "f":
-        return times - origin
-    # Two dates can lie further apart than a signed count of nanoseconds reaches.
-    whole, part = np.divmod(np.append(times, origin).astype(np.int64), 2**20)
-    return (whole[:-1] - whole[-1]) * 2.0**20 + (part[:-1] - part[-1])
-
-
-def ruler(times: np.ndarray) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+def ruler(
+    times: np.ndarray, zone: str = ""
+) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
     """Sorted, distinct times as numbers from 0, and the way back.
 
     Monthly data count in months, and data from weekdays alone in weekdays, so that both are even.
     """
     start = times[0]
+    if zone and times.dtype.kind == "M" and (np.diff(times) >= 23 * HOUR).all():
+        ticks, as_times = ruler(wall_clock(times, zone))  # local days are not all 24 hours long
+        return ticks, lambda ticks: from_wall_clock(as_times(ticks), zone)
     if times.dtype.kind == "f":
         return times - start, lambda ticks: start + ticks
     if times.dtype.kind == "M" and is_monthly(times):
@@ -196,57 +224,84 @@ def _scattered(samples: Samples, steps: np.ndarray) -> Dataset:
     else:
         values = np.full((count, channels, width), np.nan)
         values[samples.series, :, steps] = samples.values
-    return Dataset(values, samples.ids, channels=samples.channels)
+    return Dataset(values, samples.ids, channels=samples.channels, zone=samples.zone)
 
 
 def _resampled(samples: Samples) -> Dataset:
     """Series with times of their own, at their usual step: on one clock if they overlap on it."""
     assert samples.times is not None
     times, places = np.unique(samples.times, return_inverse=True)
-    ticks, as_times = ruler(times)
+    ticks, as_times = ruler(times, samples.zone)
     ticks, bounds = ticks[places], samples.bounds()
     gaps = np.diff(ticks)[np.diff(samples.series) == 0]
     if not len(gaps):
         return _scattered(samples, samples.counted())
     step = np.median(gaps)
-    if (near := np.abs(gaps / step - 1) < JITTER).mean() > 0.8:
-        step = gaps[near].mean()  # rounded times would otherwise drift off the grid
-    present = np.flatnonzero(np.diff(bounds))
+    even = (near := np.abs(gaps / step - 1) < JITTER).mean() > 0.8
+    step = gaps[near].mean() if even else step  # rounded times would otherwise drift off the grid
+    present, most = np.flatnonzero(np.diff(bounds)), np.diff(bounds).max()
     starts, ends = ticks[bounds[present]], ticks[bounds[present + 1] - 1]
     longest = present[np.argmax(ends - starts)]
     rows = slice(bounds[longest], bounds[longest + 1])
-    _refuse_long_gap(samples.times[rows], ticks[rows], step, np.diff(bounds).max())
+    # Bursts of samples with long waits between them, as from a telescope, get a coarser grid. If
+    # the span shrinks to little without its outermost samples, those are mistyped instead.
+    inner = np.ptp(np.quantile(ticks[rows], [0.1, 0.9], method="nearest"))
+    if np.diff(ticks[rows]).max() < inner or not even:
+        step = max(step, 2 * inner / (MOST_STEPS_PER_SAMPLE * most))
+    _refuse_long_gap(samples.times[rows], ticks[rows], step, most, samples.zone)
 
     shared = _overlap(starts, ends)
-    origins = np.zeros(len(starts)) if shared else starts
-    width = int(np.rint((ends - origins).max() / step)) + 1
+    origins = np.zeros(len(samples.ids))
+    origins[present] = 0 if shared else starts
+    width = int(np.rint((ends - origins[present]).max() / step)) + 1
     check_cells(len(samples.ids) * samples.values.shape[1] * width)
     values = np.full((len(samples.ids), samples.values.shape[1], width), np.nan)
-    for index, origin in zip(present, origins, strict=True):
-        rows = slice(bounds[index], bounds[index + 1])
-        for track, given in zip(values[index], samples.values[rows].T, strict=True):
-            known = ~np.isnan(given)
-            _interpolate(track, (ticks[rows][known] - origin) / step, given[known])
+    places = (ticks - origins[samples.series]) / step
+    for channel, given in enumerate(samples.values.T):
+        if (known := ~np.isnan(given)).any():
+            _put_on_grid(values[:, channel], samples.series[known], places[known], given[known])
     grid = as_times(np.arange(width) * step)
-    return Dataset(
+    dataset = Dataset(
         values,
         samples.ids,
         channels=samples.channels,
         times=grid if shared and not _own_lengths(grid, starts, ends, step, slack=2) else None,
+        starts=None if shared or grid.dtype.kind != "M" else as_times(origins),
         step_seconds=step_seconds(grid, samples.unit_seconds),
+        zone=samples.zone,
     )
+    sparse = len(ticks) < 0.5 * (ends - starts).sum() / step
+    return dataset if even and not sparse else _with_own_samples(dataset, samples)
 
 
-def _interpolate(track: np.ndarray, places: np.ndarray, values: np.ndarray) -> None:
-    """Write `values` at their fractional places. Steps far from any sample stay NaN."""
-    if not len(places):
-        return
+def _with_own_samples(dataset: Dataset, samples: Samples) -> Dataset:
+    assert samples.times is not None
+    times = samples.times if samples.times.dtype.kind == "f" else samples.times.astype(int) / 1e9
+    both = replace(samples, values=np.column_stack([times, samples.values]))
+    padded = _scattered(both, samples.counted()).values
+    return replace(dataset, sample_times=padded[:, 0], sample_values=padded[:, 1:])
+
+
+def _put_on_grid(
+    grid: np.ndarray, series: np.ndarray, places: np.ndarray, values: np.ndarray
+) -> None:
+    """Write samples at their fractional places in `grid` (n, length). Far steps stay NaN."""
     slots = np.rint(places).astype(int)
-    if np.abs(places - slots).max() <= JITTER and (np.diff(slots) > 0).all():
-        track[slots] = values
+    new = np.diff(series, prepend=-1) > 0
+    off_grid = (np.abs(places - slots) > JITTER) | (~new & (np.diff(slots, prepend=0) == 0))
+    uneven = np.bincount(series, off_grid)[series] > 0
+    grid[series[~uneven], slots[~uneven]] = values[~uneven]
+    if not uneven.any():
         return
-    near = np.unique(np.clip([slots - 1, slots, slots + 1], slots[0], slots[-1]))
-    track[near] = np.interp(near, places, values)
+    # The steps on either side of each sample lie on the line to the sample before or after it.
+    run = np.cumsum(new)[uneven] - 1
+    first, last = np.flatnonzero(new)[run], np.flatnonzero(np.append(new[1:], True))[run]
+    series, stride = series[uneven], grid.shape[1] + 1
+    line = places[uneven] + stride * series
+    for side in (-1, 0, 1):
+        steps = (slots[uneven] + side).clip(slots[first], slots[last])
+        wanted = steps.clip(places[first], places[last]) + stride * series
+        grid[series, steps] = np.interp(wanted, line, values[uneven])
 
 
 def _overlap(starts: np.ndarray, ends: np.ndarray) -> bool:
@@ -266,24 +321,14 @@ def _own_lengths(
     return bool(np.mean(starts <= near) > 0.5 and np.mean(ends >= ends.max() - near) <= 0.5)
 
 
-def _refuse_long_gap(times: np.ndarray, ticks: np.ndarray, step: float, count: int = 0) -> None:
+def _refuse_long_gap(
+    times: np.ndarray, ticks: np.ndarray, step: float, count: int, zone: str
+) -> None:
     """A mistyped year would otherwise make a series that is nearly all one straight line."""
-    if ticks[-1] - ticks[0] > MOST_STEPS_PER_SAMPLE * step * max(count, len(ticks)):
+    if ticks[-1] - ticks[0] > MOST_STEPS_PER_SAMPLE * step * count:
         gap = np.diff(ticks).argmax()
         raise InputError(
-            f"the times jump from {spelled(times[gap])} to {spelled(times[gap + 1])}, and leave "
-            f"an even grid nearly empty: mend them, or pass {option('stretch', True)} to use only "
-            "their order"
+            f"the times jump from {spelled(times[gap], zone)} to {spelled(times[gap + 1], zone)}, "
+            f"and leave an even grid nearly empty: mend them, or pass {option('stretch', True)} "
+            "to use only their order"
         )
-
-
-def spelled(time: np.generic) -> str:
-    """A time as briefly as it can be written."""
-    if isinstance(time, np.datetime64):
-        text = str(np.datetime_as_string(time, "ms")).replace("T", " ")
-        return text.removesuffix(".000").removesuffix(" 00:00:00")
-    if isinstance(time, np.timedelta64):
-        import pandas as pd
-
-        return str(pd.Timedelta(time)).removeprefix("0 days ")
-    return f"{time:.12g}"

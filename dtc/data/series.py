@@ -5,11 +5,12 @@ Trailing NaN is padding: it ends a series. Any other NaN is a gap, filled by lin
 Series on a shared clock are completed first, in `alignment.py`, and so are never stretched.
 """
 
+import sys
 from collections.abc import Iterator
 
 import numpy as np
 
-from dtc.data.centring import centred
+from dtc.data.centring import Values, centred
 from dtc.errors import InputError
 
 SHORTEST = 3  # steps in a series from a file
@@ -49,8 +50,7 @@ class Collection:
             if self._complete and length == self.width:
                 block = np.array(self._rows[part], dtype=np.float64, order="C")
             else:
-                pairs = zip(self._rows[part], self.lengths[part], strict=True)
-                block = np.array([[stretch(c[:end], length) for c in row] for row, end in pairs])
+                block = stretch(self._rows[part], length, self.lengths[part, None, None])
             yield part, z_normalize(block) if normalize else block
 
 
@@ -99,24 +99,58 @@ def slices(count: int, values_each: int, values: int = BATCH_VALUES) -> Iterator
     return (slice(start, min(start + step, count)) for start in range(0, count, step))
 
 
-def stretch(values: np.ndarray, length: int) -> np.ndarray:
-    """One channel at `length` steps, its gaps filled. Shrinking averages, so no sample is lost."""
-    known = np.flatnonzero(~np.isnan(values))
-    filled = np.interp(np.arange(len(values)), known, values[known])
-    if length >= len(values):
-        return np.interp(np.linspace(0, len(values) - 1, length), np.arange(len(values)), filled)
-    area = np.concatenate([[0.0], np.cumsum(filled - filled[0])])
-    edges = np.interp(np.linspace(0, len(values), length + 1), np.arange(len(area)), area)
-    return filled[0] + np.diff(edges) * length / len(values)
+def fill_gaps(values: np.ndarray) -> np.ndarray:
+    """A float64 copy, with straight lines across NaN and the nearest value beyond either end."""
+    filled = np.array(values, dtype=np.float64, order="C")
+    rows, flat = filled.reshape(-1, filled.shape[-1]), filled.reshape(-1)
+    if (blank := np.isnan(rows)).any():
+        # With both ends of every row set, one interpolation serves all the rows.
+        each = np.arange(len(rows))
+        rows[:, 0] = rows[each, blank.argmin(axis=1)]
+        rows[:, -1] = rows[each, -1 - blank[:, ::-1].argmin(axis=1)]
+        blank[:, [0, -1]] = False
+        gaps, known = np.flatnonzero(blank), np.flatnonzero(~blank)
+        flat[gaps] = np.interp(gaps, known, flat[known])
+    return filled
 
 
-def z_normalize(block: np.ndarray) -> np.ndarray:
-    """Zero mean and unit deviation along time; a constant series becomes zeros."""
+def interpolate(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Series without gaps, read at fractional steps. `places` broadcasts against the series."""
+    places = places.reshape((1,) * (values.ndim - places.ndim) + places.shape)
+    below = places.astype(np.intp)
+    low = np.take_along_axis(values, below, -1)
+    high = np.take_along_axis(values, np.minimum(below + 1, values.shape[-1] - 1), -1)
+    return low + (high - low) * (places - below)
+
+
+def stretch(values: np.ndarray, length: int, lengths: np.ndarray | None = None) -> np.ndarray:
+    """Series at `length` steps, their gaps filled. Shrinking averages, so no sample is lost.
+
+    `lengths` says where each series ends, and broadcasts against them.
+    """
+    filled = fill_gaps(values)
+    own = np.asarray(values.shape[-1] if lengths is None else lengths)
+    if (own == length).all():
+        return filled[..., :length]
+    longer = interpolate(filled, np.linspace(0, 1, length) * (own - 1))
+    if (own <= length).all():
+        return longer
+    area = np.cumulative_sum(filled - filled[..., :1], axis=-1, include_initial=True)
+    edges = interpolate(area, np.linspace(0, 1, length + 1) * own)
+    return np.where(own <= length, longer, filled[..., :1] + np.diff(edges) * length / own)
+
+
+def z_normalize(block: Values) -> Values:
+    """An array or tensor with zero mean and unit deviation along its last axis.
+
+    A constant series becomes zeros.
+    """
+    library = np if isinstance(block, np.ndarray) else sys.modules["torch"]
     # Scaling by a power of two is exact, and keeps the squares of huge or tiny values in range.
-    exponents = np.frexp(np.abs(block).max(axis=-1, keepdims=True))[1]
-    scaled = centred(np.ldexp(block, -exponents))
-    deviation = scaled.std(axis=-1, keepdims=True)
-    return scaled / np.where(deviation > 0, deviation, 1)
+    exponents = library.frexp(library.amax(abs(block), axis=-1, keepdims=True))[1]
+    scaled = centred(library.ldexp(block, -exponents))
+    deviation = library.std(scaled, axis=-1, correction=0, keepdims=True)
+    return scaled / library.where(deviation > 0, deviation, 1)
 
 
 def require_distinct(series: np.ndarray, n_clusters: int) -> None:

@@ -15,9 +15,9 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from dtc import storage
+from dtc.data.cut import MONTH_NS
 from dtc.data.dataset import Dataset, listed
 from dtc.data.tables.layout import parse_duration
-from dtc.data.windows import MONTH_NS
 from dtc.errors import InputError, naming
 from dtc.recipes.multiscale.parallel import own_threads
 from dtc.report.states_result import StatesResult

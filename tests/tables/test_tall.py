@@ -204,7 +204,7 @@ def changed(column, cell, frame=None):
     ("frame", "message"),
     [
         (changed("time", 4), "row 6 and row 7 have the same id and time"),
-        (changed("time", ""), "row 7, column 'time' has no time"),
+        (changed("time", ""), "row 7, column 'time': it has no time"),
         (changed("time", "noon", long(TIMES["ISO"])), "row 7, column 'time': cannot read 'noon'"),
         (changed("id", ""), "row 7, column 'id' has no id"),
         (changed("value", "high"), "row 7, column 'value': 'high' is not a number"),

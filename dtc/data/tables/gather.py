@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtc.data.clock import HOUR
 from dtc.data.dataset import listed
 from dtc.data.grid import Samples
 from dtc.data.series import SHORTEST, check_cells
 from dtc.data.tables import names
 from dtc.data.tables.layout import Layout
 from dtc.data.tables.table import Table
-from dtc.data.tables.times import HOUR, past_midnight, read_times
+from dtc.data.tables.times import past_midnight, read_times
 from dtc.data.tables.uses import Uses, id_names, label_names
+from dtc.data.times import UnreadableTime
 from dtc.errors import InputError, option
 
 
@@ -35,9 +37,13 @@ def gather_samples(table: Table, uses: Uses, said: Layout) -> Samples:
         ]
     channels = tuple(titles) if all(titles) else ()
 
-    times, unit = None, None
+    times, unit, zone = None, None, ""
     if uses.time:
-        times, unit = read_times(table, uses.time, said)
+        try:
+            times, unit, zone, _, remark = read_times([_cells(table, j) for j in uses.time], said)
+        except UnreadableTime as error:
+            raise InputError(f"{table.cell(error.row, uses.time[error.column])}: {error}") from None
+        table.notes += filter(None, [remark])
         if times.dtype.kind == "m" and len(uses.time) == 1:
             times = past_midnight(times, series * len(kinds) + channel)
         if (
@@ -47,10 +53,17 @@ def gather_samples(table: Table, uses: Uses, said: Layout) -> Samples:
         ):
             table.notes.append("the times repeat, so the rows count as even steps")
             times, unit = None, None
-    samples = Samples(series, ids, times, values, channels, labels, unit)
+    samples = Samples(series, ids, times, values, channels, labels, unit, zone=zone)
     if uses.channels or not _is_sorted(series, times):
         samples = _merged(table, uses, samples, channel, len(kinds))
     return _unless_misspelt(samples)
+
+
+def _cells(table: Table, column: int) -> pd.Series:
+    cells = table.frame[column]
+    if table.kinds[column] == "number" and cells.dtype.kind not in "fiu":
+        cells = pd.Series(table.numbers([column])[:, 0])
+    return cells.rename(table.name(column))
 
 
 def _merged(table: Table, uses: Uses, rows: Samples, channel: np.ndarray, count: int) -> Samples:

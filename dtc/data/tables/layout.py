@@ -40,6 +40,7 @@ class Layout:
     window: str | int | None = None  # cut each recording into windows of this size
     hop: str | int | None = None  # from one window's start to the next
     stretch: bool = False  # times only order the samples, and lengths are matched by stretching
+    zone: str | None = None  # show times that have a zone, and cut windows, in this one
 
     def __post_init__(self) -> None:
         if self.layout not in (None, *LAYOUTS):
@@ -52,6 +53,11 @@ class Layout:
             "1".encode(self.encoding)
         except LookupError as error:
             raise InputError(f"unknown encoding {self.encoding!r}") from error
+        if self.zone and not re.fullmatch(r"[-+]([01]\d):[0-5]\d", self.zone):
+            from zoneinfo import available_timezones
+
+            if self.zone not in available_timezones():
+                raise InputError(f"unknown zone {self.zone!r}: name one such as Europe/Oslo or UTC")
         if self.window is None and self.hop is not None:
             raise InputError("a hop needs a window")
         for duration in (self.window, self.hop):

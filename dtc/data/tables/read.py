@@ -13,6 +13,8 @@ import numpy as np
 from dtc.data import grid
 from dtc.data.alignment import pick_channels, without_empty
 from dtc.data.arrays import refuse_infinities
+from dtc.data.clock import span_text
+from dtc.data.cut import cut
 from dtc.data.dataset import Dataset, listed, numbered
 from dtc.data.grid import Samples
 from dtc.data.series import extent
@@ -25,7 +27,6 @@ from dtc.data.tables.sources import open_paths, paths_in
 from dtc.data.tables.tall import column_uses, sample_uses
 from dtc.data.tables.text import naming
 from dtc.data.tables.wide import gather_rows
-from dtc.data.windows import cut
 from dtc.errors import InputError, option
 
 INFER = Layout()
@@ -129,7 +130,12 @@ def _gather(
         samples = gather_samples(table, uses, layout)
         titles = np.array([table.name(j) or str(j + 1) for j in uses.values])
         ids = titles if table.names else numbered(len(titles))
-        dataset = Dataset(np.ascontiguousarray(samples.values.T)[:, None], ids, times=samples.times)
+        dataset = Dataset(
+            np.ascontiguousarray(samples.values.T)[:, None],
+            ids,
+            times=samples.times,
+            zone=samples.zone,
+        )
         unit, window = samples.unit_seconds, option("window", "1d" if uses.time else 100)
         if not recording and 1 < len(ids) <= MOST_SENSORS:
             how += f" (if they are one recording, pass {window}, or see dtc states)"
@@ -159,7 +165,9 @@ def _described(dataset: Dataset) -> Dataset:
     size += [f"{shortest:,} to " * (shortest < longest) + f"{longest:,} step{'s' * (longest > 1)}"]
     parts = [" × ".join(size), dataset.description]
     if dataset.times is not None and dataset.times.dtype.kind == "M":
-        parts[0] += f", {grid.spelled(dataset.times[0])} to {grid.spelled(dataset.times[-1])}"
+        parts[0] += f", {span_text(dataset.times, dataset.zone)}"
+    if dataset.zone:
+        parts[0] += f" ({dataset.zone})"
     if (counts < lengths).any():
         gaps = int(channels * lengths.sum() - np.count_nonzero(~np.isnan(dataset.values)))
         parts.append(f"{gaps:,} missing value{'s' * (gaps > 1)}")

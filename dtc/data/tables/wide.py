@@ -28,10 +28,13 @@ def gather_rows(columns: Columns) -> tuple[Dataset, Uses]:
     label = [] if said.refuses("label") else [j for j in label if j not in steps][:1]
 
     runs = _channels(table, steps)
-    times = None
+    times, zone = None, ""
     for name, run in runs.items():
-        if (times := header_times(table, [table.name(j) for j in run], said)) is None:
+        if (found := header_times([table.name(j) for j in run], said)) is None:
+            times = None
             continue
+        times, zone = found.values, found.zone
+        table.notes += filter(None, [found.remark])
         order = np.argsort(times)
         if (np.diff(order) > 0).all():
             continue
@@ -49,6 +52,7 @@ def gather_rows(columns: Columns) -> tuple[Dataset, Uses]:
         label_names(table, label[0]) if label else None,
         channels=tuple(runs) if len(runs) > 1 else (),
         times=times,
+        zone=zone,
     )
     return dataset, Uses(steps, ids, label)
 
