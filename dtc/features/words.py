@@ -78,7 +78,9 @@ class Scale:
         words, sized_words, peaks = [], [], []
         most = CACHED_OUTPUTS if xp is np else CACHED_OUTPUTS * 2**9
         for part in slices(steps, len(kernels) * count, most):
-            outputs = kernels @ self._windows(signal[:, part.start : part.stop + 2 * self.reach], xp)
+            outputs = kernels @ self._windows(
+                signal[:, part.start : part.stop + 2 * self.reach], xp
+            )
             peaks.append(xp.amax(outputs.reshape(len(kernels), -1, count), 1))
             words.append(_spell(outputs > FLAT, BITS, xp))
             if len(thresholds):

@@ -1,12 +1,11 @@
 """The evidence for each number of clusters."""
 
 import numpy as np
-import torch
 from scipy.cluster.hierarchy import fcluster, linkage
-from torch import Tensor
 
-from dtc.recipes.multiscale.graph import Graph, adjusted_rand, mutual_walk, shares, subgraphs
-from dtc.recipes.multiscale.parallel import spread
+from dtc.features.arrays import softmax, squared_distances
+from dtc.features.graph import Graph, adjusted_rand, mutual_walk, shares, subgraphs
+from dtc.features.parallel import in_parallel
 from dtc.recipes.multiscale.proposals import diffused, judge, reach, sources, support
 from dtc.selection import FEWEST_PER_CLUSTER
 
@@ -24,34 +23,37 @@ def count_evidence(graphs: list[Graph], distinct: int) -> dict[int, float]:
     """
     n = len(graphs[0].rows)
     if n > SAMPLE:
-        graphs, n = subgraphs(graphs, torch.linspace(0, n - 1, SAMPLE).long()), SAMPLE
+        graphs, n = subgraphs(graphs, np.linspace(0, n - 1, SAMPLE).astype(int)), SAMPLE
     counts = [k for k in COUNTS if k <= min(n // FEWEST_PER_CLUSTER, distinct)]
     if not counts:
         return {}
     width = max(4, reach(n, 10))
     walks = [mutual_walk(graph.neighbours[:, : 2 * width]) for graph in graphs]
-    trees = spread(lambda source: _ward(diffused(*source, (DEPTH,))[0]), sources(graphs, walks))
+    trees = in_parallel(
+        lambda source: _ward(diffused(*source, (DEPTH,))[0]), sources(graphs, walks)
+    )
     partitions, merits = zip(*(_best_cut(graphs, trees, k) for k in counts), strict=True)
-    labels = torch.stack(partitions)
-    plausible = (torch.tensor(merits).clamp_min(1e-9).log() / TEMPERATURE).softmax(dim=0)
+    labels = np.stack(partitions)
+    plausible = softmax(np.log(np.maximum(merits, 1e-9)) / TEMPERATURE)
     evidence = [plausible @ adjusted_rand(labels, own, counts[-1]) for own in labels]
-    return {k: float(value.clamp(0, 1)) for k, value in zip(counts, evidence, strict=True)}
+    return {k: float(value.clip(0, 1)) for k, value in zip(counts, evidence, strict=True)}
 
 
-def _ward(latents: Tensor) -> np.ndarray:
-    return linkage(torch.pdist(latents).numpy(), "ward")
+def _ward(latents: np.ndarray) -> np.ndarray:
+    return linkage(
+        np.sqrt(squared_distances(latents, latents)[~np.tri(len(latents), dtype=bool)]), "ward"
+    )
 
 
-def _best_cut(graphs: list[Graph], trees: list[np.ndarray], k: int) -> tuple[Tensor, float]:
+def _best_cut(graphs: list[Graph], trees: list[np.ndarray], k: int) -> tuple[np.ndarray, float]:
     """The best of the trees' partitions into k, and its merit against those into other numbers."""
-    cuts = np.stack([fcluster(tree, k, "maxclust") - 1 for tree in trees])
-    labels = torch.from_numpy(cuts).long()
+    labels = np.stack([fcluster(tree, k, "maxclust") - 1 for tree in trees])
     best = int(judge(graphs, labels, k).argmax())
     chosen = labels[best][None]
     supported = support(graphs, chosen, k).max()
-    seconded = adjusted_rand(labels, chosen[0], k).topk(2).values[1].clamp_min(0.01)
+    seconded = np.sort(adjusted_rand(labels, chosen[0], k))[-2].clip(0.01)
     # True groups and any merger of them are equally well supported: these favour the finer.
-    fineness = (1 - shares(chosen, k).square().sum()) ** 0.12 * k**0.03
+    fineness = (1 - (shares(chosen, k) ** 2).sum()) ** 0.12 * k**0.03
     heights = trees[best][::-1, 2]
     drop = np.clip(heights[k - 2] / max(heights[k - 1], 1e-9), 1, 5)
     return chosen[0], float(supported * seconded**0.3 * fineness * drop**0.1)

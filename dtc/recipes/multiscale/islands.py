@@ -1,13 +1,11 @@
 """Small groups that lie far from all else. Proposals favour even sizes, and would absorb them."""
 
 import numpy as np
-import torch
 from scipy.sparse.csgraph import connected_components
-from torch import Tensor
-from torch.nn import functional as F
 
+from dtc.features.arrays import as_shares, norms, squared_distances
+from dtc.features.graph import Graph, plain_walk, spacings
 from dtc.recipes.multiscale.gaps import gap, nearest_clusters
-from dtc.recipes.multiscale.graph import Graph, plain_walk, spacings
 from dtc.selection import STABLE
 
 SMALLEST = 5
@@ -17,17 +15,17 @@ PLAIN = 3.0  # the distance to the nearest outsider, over the spacing of all but
 TIGHT = 2.0  # the same, over the spacing within the group
 
 
-def find_islands(graphs: list[Graph]) -> list[Tensor]:
+def find_islands(graphs: list[Graph]) -> list[np.ndarray]:
     """Masks of disjoint groups that some view sets plainly apart, the plainest first."""
     spacing = [spacings(graph) for graph in graphs]
-    usual = torch.stack([s.quantile(0.9) for s in spacing])
+    usual = np.stack([np.quantile(s, 0.9) for s in spacing])
     candidates = {
-        members.tobytes(): torch.from_numpy(members)
+        members.tobytes(): members
         for graph in graphs
-        for members in _closed_groups(graph.neighbours.numpy())
+        for members in _closed_groups(graph.neighbours)
     }
     scored = [(_plainness(graphs, mask, usual), mask) for mask in candidates.values()]
-    islands: list[Tensor] = []
+    islands: list[np.ndarray] = []
     for plainness, mask in sorted(scored, key=lambda pair: -pair[0]):
         if plainness >= 1 and not any((mask & other).any() for other in islands):
             islands.append(mask)
@@ -39,7 +37,7 @@ def _closed_groups(neighbours: np.ndarray) -> list[np.ndarray]:
     n, groups = len(neighbours), []
     for width in (width for width in WIDTHS if width <= n * LARGEST_SHARE):
         near = neighbours[:, :width]
-        _, parts = connected_components(plain_walk(torch.from_numpy(near)), connection="strong")
+        _, parts = connected_components(plain_walk(near), connection="strong")
         closed = np.bincount(parts, (parts[near] != parts[:, None]).any(axis=1)) == 0
         for part in np.flatnonzero(closed & (np.bincount(parts) >= SMALLEST)):
             members = parts == part
@@ -50,34 +48,34 @@ def _closed_groups(neighbours: np.ndarray) -> list[np.ndarray]:
     return groups
 
 
-def _plainness(graphs: list[Graph], mask: Tensor, usual: Tensor) -> float:
+def _plainness(graphs: list[Graph], mask: np.ndarray, usual: np.ndarray) -> float:
     """1 or more if, in some view, the group is both `PLAIN` and `TIGHT`."""
     best = 0.0
     for graph, spacing in zip(graphs, usual, strict=True):
         # Any outsider among the listed neighbours bounds the distance, and spares the search.
         near, members = graph.neighbours[mask], graph.offsets[mask]
-        listed = (graph.offsets[near] - members[:, None]).norm(dim=2)[~mask[near]]
+        listed = norms(graph.offsets[near] - members[:, None])[~mask[near]]
         if (listed < PLAIN * spacing).any():
             continue
-        distance = torch.cdist(members, graph.offsets[~mask]).min()
-        within = torch.cdist(members, members).topk(SMALLEST, largest=False).values[:, 1:]
-        limit = max(PLAIN * spacing, TIGHT * within.mean(dim=1).median())
+        distance = squared_distances(members, graph.offsets[~mask]).min() ** 0.5
+        within = np.sort(squared_distances(members, members))[:, 1:SMALLEST] ** 0.5
+        limit = max(PLAIN * spacing, TIGHT * np.median(within.mean(axis=1)))
         best = max(best, float(distance / limit))
     return best
 
 
 def seat_islands(
-    graphs: list[Graph], memberships: Tensor, islands: list[Tensor], add: bool
-) -> Tensor:
+    graphs: list[Graph], memberships: np.ndarray, islands: list[np.ndarray], add: bool
+) -> np.ndarray:
     """Give each island a cluster of its own in `memberships` (n, k).
 
     To make room, two clusters with no gap between them are joined. If there are none, the island
     gets a further cluster with `add`, and otherwise stays where it is.
     """
-    seated = torch.zeros(len(memberships), dtype=torch.bool)
+    seated = np.zeros(len(memberships), dtype=bool)
     for island in islands:
         wanted = memberships.shape[1]
-        widened = torch.cat([memberships * ~island[:, None], island[:, None]], dim=1)
+        widened = np.concatenate([memberships * ~island[:, None], island[:, None]], axis=1)
         widened = _without_empty(widened)
         if widened.shape[1] < wanted:  # the island is several clusters already
             continue
@@ -90,12 +88,14 @@ def seat_islands(
     return memberships
 
 
-def _without_empty(memberships: Tensor) -> Tensor:
-    return F.normalize(memberships[:, memberships.argmax(dim=1).unique()], p=1, dim=1)
+def _without_empty(memberships: np.ndarray) -> np.ndarray:
+    return as_shares(memberships[:, np.unique(memberships.argmax(axis=1))])
 
 
-def _join_closest(graphs: list[Graph], memberships: Tensor, seated: Tensor) -> Tensor | None:
-    labels, k = memberships.argmax(dim=1), memberships.shape[1]
+def _join_closest(
+    graphs: list[Graph], memberships: np.ndarray, seated: np.ndarray
+) -> np.ndarray | None:
+    labels, k = memberships.argmax(axis=1), memberships.shape[1]
     free = set(labels[~seated].tolist())
     pairs = [
         (gap(graphs, labels == a, labels == b), a, b)
@@ -105,6 +105,6 @@ def _join_closest(graphs: list[Graph], memberships: Tensor, seated: Tensor) -> T
     if not pairs or min(pairs)[0] >= STABLE:
         return None
     _, kept, dropped = min(pairs)
-    joined = memberships.clone()
+    joined = memberships.copy()
     joined[:, kept] += joined[:, dropped]
-    return joined[:, torch.arange(k) != dropped]
+    return joined[:, np.arange(k) != dropped]

@@ -1,8 +1,6 @@
 """What "alike" means: how the series are prepared, and which views then read them."""
 
-import torch
-from torch import Tensor, nn
-from torch.nn import functional as F
+import numpy as np
 
 from dtc.data.centring import centred
 
@@ -15,55 +13,51 @@ POINTWISE = ("curve", "level", "changes")
 PATTERN_VIEWS = ("words", "fine words", "sized words", "peaks")
 
 
-class Likeness(nn.Module):
+class Likeness:
     """Removes from series (b, channels, length) what `by` says to ignore."""
 
-    # For each channel, the size below which ratios give way to differences. 0: no ratios at all.
-    floors: Tensor
-
     def __init__(self, by: str, channels: int) -> None:
-        super().__init__()
         self.by = by
-        floors = torch.zeros(channels, 1, dtype=torch.float64)
-        self.register_buffer("floors", floors, persistent=by in ("level", "changes"))
+        # For each channel, the size below which ratios give way to differences. 0: no ratios.
+        self.floors = np.zeros((channels if by in ("level", "changes") else 0, 1))
 
-    def fit(self, x: Tensor) -> None:
-        if self.by in ("level", "changes"):
+    def fit(self, x: np.ndarray) -> None:
+        if len(self.floors):
             compared = _level(x) if self.by == "level" else x
-            for floor, channel in zip(self.floors, compared.unbind(dim=1), strict=True):
-                floor.fill_(_floor(channel.flatten()))
+            self.floors = np.array([[_floor(channel)] for channel in compared.swapaxes(0, 1)])
 
-    def forward(self, x: Tensor) -> Tensor:
+    def __call__(self, x: np.ndarray) -> np.ndarray:
         if self.by == "level":
-            return self._in_ratios(_level(x)).expand_as(x)
+            return np.broadcast_to(self._in_ratios(_level(x)), x.shape)
         if self.by == "changes":
             values = self._in_ratios(x)
-            return F.pad(_standardised(values.diff(), values), (1, 0))
-        return x if self.by == "auto" else _standardised(x, x)
+            return np.pad(_standardised(np.diff(values), values), ((0, 0), (0, 0), (1, 0)))
+        return _standardised(x, x) if self.by in ("curve", "pattern") else x
 
-    def _in_ratios(self, x: Tensor) -> Tensor:
+    def _in_ratios(self, x: np.ndarray) -> np.ndarray:
         # asinh is the logarithm for large values, and still has an answer at zero and below.
-        return torch.where(self.floors > 0, torch.asinh(x / self.floors), x)
+        ratios = self.floors > 0
+        return np.where(ratios, np.arcsinh(x / np.where(ratios, self.floors, 1)), x)
 
 
-def _level(x: Tensor) -> Tensor:
-    mean = x.mean(dim=2, keepdim=True)
-    return mean.where(mean.abs() > PRINTED * x.abs().mean(dim=2, keepdim=True), 0)
+def _level(x: np.ndarray) -> np.ndarray:
+    mean = x.mean(axis=2, keepdims=True)
+    return np.where(np.abs(mean) > PRINTED * np.abs(x).mean(axis=2, keepdims=True), mean, 0)
 
 
-def _floor(values: Tensor) -> float:
-    positive = values[values > 0].sort().values
+def _floor(values: np.ndarray) -> float:
+    positive = np.sort(values[values > 0])
     if (values < 0).any() or len(positive) == 0:
         return 0.0
     spared = len(positive) // 50  # so that no outlier decides
     if positive[-1 - spared] < WIDE_SPAN * positive[spared]:
         return 0.0
-    return float(positive[0]) / (100 if len(positive) == len(values) else 1)
+    return float(positive[0]) / (100 if len(positive) == values.size else 1)
 
 
-def _standardised(x: Tensor, source: Tensor) -> Tensor:
+def _standardised(x: np.ndarray, source: np.ndarray) -> np.ndarray:
     """Zero mean and unit deviation. What varies only by the rounding of `source` becomes zeros."""
-    size = source.abs().amax(dim=2, keepdim=True)
-    x = centred(x / size.where(size > 0, 1))
-    deviation = x.std(dim=2, correction=0, keepdim=True)
-    return torch.where(deviation > ROUNDING, x / deviation, 0)
+    size = np.abs(source).max(axis=2, keepdims=True)
+    x = centred(x / np.where(size > 0, size, 1))
+    deviation = x.std(axis=2, keepdims=True)
+    return x * ((deviation > ROUNDING) / np.maximum(deviation, ROUNDING))

@@ -3,12 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from scipy.sparse import csr_array
-from torch import Tensor
-from torch.nn import functional as F
 
-from dtc.recipes.multiscale.graph import (
+from dtc.features.arrays import one_hot, softmax, unit
+from dtc.features.graph import (
     Graph,
     assortativity,
     diffuse,
@@ -17,8 +15,8 @@ from dtc.recipes.multiscale.graph import (
     plain_walk,
     shares,
 )
-from dtc.recipes.multiscale.kmeans import k_means
-from dtc.recipes.multiscale.parallel import spread
+from dtc.features.kmeans import k_means
+from dtc.features.parallel import in_parallel
 
 DEPTHS = (3, 10, 40)  # steps of diffusion: compact clusters need few, and winding ones many
 PLAIN_DEPTH = 10
@@ -31,11 +29,11 @@ VOTING_ROUNDS = 5
 
 class Proposals(NamedTuple):
     n_clusters: int
-    labels: Tensor  # (p, n)
-    scores: Tensor  # (p,), from 0 to about 1
+    labels: np.ndarray  # (p, n)
+    scores: np.ndarray  # (p,), from 0 to about 1
 
-    def weights(self, temperature: float = TEMPERATURE) -> Tensor:
-        return (self.scores.log() / temperature).softmax(dim=0)
+    def weights(self, temperature: float = TEMPERATURE) -> np.ndarray:
+        return softmax(np.log(self.scores) / temperature).astype(np.float32)
 
 
 def propose(graphs: list[Graph], k: int) -> Proposals:
@@ -44,13 +42,13 @@ def propose(graphs: list[Graph], k: int) -> Proposals:
     mutual = sources(graphs, [mutual_walk(g.neighbours[:, : 2 * width]) for g in graphs])
     plain = sources(graphs, [plain_walk(g.neighbours[:, :width]) for g in graphs])
 
-    def from_source(index: int) -> Tensor:
-        latents = torch.stack(
+    def from_source(index: int) -> np.ndarray:
+        latents = np.stack(
             [*diffused(*mutual[index], DEPTHS), *diffused(*plain[index], (PLAIN_DEPTH,))]
         )
-        return k_means(latents, k, torch.Generator().manual_seed(index))[1]
+        return k_means(latents, k, np.random.default_rng(index))[1]
 
-    labels = torch.cat(spread(from_source, range(len(mutual))))
+    labels = np.concatenate(in_parallel(from_source, range(len(mutual))))
     return Proposals(k, labels, judge(graphs, labels, k))
 
 
@@ -59,63 +57,65 @@ def reach(n: int, k: int) -> int:
     return min(1 + int(np.clip(0.1 * n / k, 3, 10)), n // k)
 
 
-def sources(graphs: list[Graph], walks: list[csr_array]) -> list[tuple[Tensor, csr_array]]:
+def sources(graphs: list[Graph], walks: list[csr_array]) -> list[tuple[np.ndarray, csr_array]]:
     """Each view's rows with its walk, and last all views joined, with the mean of the walks."""
-    joined = principal(torch.cat([g.rows for g in graphs], dim=1), graphs[0].rows.shape[1])
+    joined = principal(np.concatenate([g.rows for g in graphs], axis=1), graphs[0].rows.shape[1])
     own = [(graph.rows, walk) for graph, walk in zip(graphs, walks, strict=True)]
     return [*own, (joined, sum(walks) / len(walks))]
 
 
-def principal(rows: Tensor, count: int) -> Tensor:
+def principal(rows: np.ndarray, count: int) -> np.ndarray:
     """The scores of `rows` on their first `count` principal components."""
-    centred = rows - rows.mean(dim=0)
-    return centred @ torch.linalg.eigh((centred.T @ centred).double())[1][:, -count:].float()
+    centred = rows - rows.mean(axis=0)
+    return centred @ np.linalg.eigh((centred.T @ centred).astype(float))[1][:, -count:].astype(
+        rows.dtype
+    )
 
 
-def diffused(rows: Tensor, walk: csr_array, depths: tuple[int, ...]) -> list[Tensor]:
+def diffused(rows: np.ndarray, walk: csr_array, depths: tuple[int, ...]) -> list[np.ndarray]:
     """For each depth, the direction in which diffusion leaves each row from the mean."""
     moved, latents = rows, []
     for steps in np.diff(depths, prepend=0):
         moved = diffuse(moved, walk, steps)
-        directions = F.normalize(moved - moved.mean(dim=0), dim=1, eps=1e-3)
+        directions = unit(moved - moved.mean(axis=0), 1e-3)
         latents.append(directions + OWN_SHARE * rows)
     return latents
 
 
-def support(graphs: list[Graph], labels: Tensor, k: int) -> Tensor:
+def support(graphs: list[Graph], labels: np.ndarray, k: int) -> np.ndarray:
     """(p, graphs): the assortativity of each partition (p, n) among the very nearest neighbours."""
     n = labels.shape[1]
     others = slice(min(1, n - 1), 1 + int(np.clip(n // k - 1, 1, JUDGING_NEIGHBOURS)))
-    return torch.stack([assortativity(labels, g.neighbours[:, others], k) for g in graphs], dim=1)
+    return np.stack([assortativity(labels, g.neighbours[:, others], k) for g in graphs], axis=1)
 
 
-def judge(graphs: list[Graph], labels: Tensor, k: int) -> Tensor:
+def judge(graphs: list[Graph], labels: np.ndarray, k: int) -> np.ndarray:
     """(p,): how well the graphs support each partition (p, n)."""
     sizes = shares(labels, k)
-    evenness = torch.special.entr(sizes).sum(dim=1) / np.log(max(k, 2))
+    evenness = -(sizes * np.log(sizes.clip(1e-9))).sum(axis=1) / np.log(max(k, 2))
     # In a mean of fourth powers, one view that is sure outweighs several that are not.
-    scores = (support(graphs, labels, k).clamp_min(1e-3).pow(4).mean(dim=1) * evenness) ** (1 / 4)
+    scores = ((support(graphs, labels, k).clip(1e-3) ** 4).mean(axis=1) * evenness) ** (1 / 4)
     # Cutting across the widest axis of any cloud severs few edges, so such a cut proves less.
-    variance = torch.stack([explained(graph.rows, labels, k) for graph in graphs]).mean(dim=0)
-    scores *= variance.clamp_min(1e-3) ** -0.1
+    variance = np.stack([explained(graph.rows, labels, k) for graph in graphs]).mean(axis=0)
+    scores *= variance.clip(1e-3) ** -0.1
     # A view that sees too few groups makes up the number by shaving off single series.
-    scores *= (sizes * labels.shape[1] > 1.5).float().mean(dim=1).clamp_min(0.1)
-    return (scores * torch.where((sizes > 0).all(dim=1), 1, 1e-3)).clamp_min(1e-9)
+    scores *= (sizes * labels.shape[1] > 1.5).mean(axis=1).clip(0.1)
+    return (scores * np.where((sizes > 0).all(axis=1), 1, 1e-3)).clip(1e-9)
 
 
-def vote(labels: Tensor, weights: Tensor, k: int) -> Tensor:
+def vote(labels: np.ndarray, weights: np.ndarray, k: int) -> np.ndarray:
     """(n,): the partition nearest to the weighted partitions (p, n).
 
     This is k-means on their joined indicator vectors (Topchy et al. 2005), started from each of the
     weightiest. A near tie then gives a blend, where picking a winner would flip with the sample.
     """
-    order = weights.argsort(descending=True, stable=True)
+    order = np.argsort(-weights, stable=True)
     order = order[weights[order] > 1e-3]
-    ballots = F.one_hot(labels[order].T, k).mul(weights[order, None].sqrt()).flatten(1)
+    ballots = np.hstack([one_hot(labels[p], k) * weights[p] ** 0.5 for p in order])
     current = labels[order[:STARTS]]
     for _ in range(VOTING_ROUNDS):
-        members = F.one_hot(current, k).float()
-        centres = members.mT @ ballots / members.sum(dim=1).clamp_min(1)[..., None]
-        fits = ballots @ centres.mT - centres.square().sum(dim=2)[:, None] / 2
-        closeness, current = fits.max(dim=2)
-    return current[closeness.sum(dim=1).argmax()]
+        members = one_hot(current, k)
+        centres = members.mT @ ballots / members.sum(axis=1).clip(1)[..., None]
+        fits = ballots @ centres.mT - (centres**2).sum(axis=2)[:, None] / 2
+        current = fits.argmax(axis=2)
+    return current[fits.max(axis=2).sum(axis=1).argmax()]

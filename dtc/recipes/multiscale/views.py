@@ -1,124 +1,101 @@
 """Views: different descriptions of the same series. Each can see groups that the others miss."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-import torch
-from torch import Tensor, nn
-from torch.nn import functional as F
+import numpy as np
 
 from dtc.data.centring import centred
+from dtc.features.words import TAPS, Scale, run_means
 from dtc.recipes.multiscale.likeness import PATTERN_VIEWS, POINTWISE, Likeness
-from dtc.recipes.multiscale.words import Pooled, SizedScale, make_scales
 
+VIEWS = (*PATTERN_VIEWS, "values")
+WORDS = 128  # over all scales
+MIN_WORDS = 8  # at one scale
 MAX_POINTS = 1024  # in the view of the values, over all channels
 MAX_POINTS_ALONE = 16384  # where it is the only view
-THRESHOLD_SERIES = 64
 FAR = 10  # times the typical size, past which a series is drawn in
 
 
-def root(x: Tensor) -> Tensor:
-    """The square root, in place. `sqrt` is several times slower where most entries are zero."""
-    return x.rsqrt_().reciprocal_()
-
-
-def _words(scales: list[Pooled]) -> Tensor:
-    return root(torch.cat([scale.words for scale in scales], dim=1))
-
-
-def _sized_words(scales: list[Pooled]) -> Tensor:
-    return root(torch.cat([s.sized_words for s in scales if s.sized_words is not None], dim=1))
-
-
-def _peaks(scales: list[Pooled]) -> Tensor:
-    return root(torch.cat([scale.peaks for scale in scales], dim=1).clamp_min_(0))
-
-
-class View(NamedTuple):
-    features: Callable[[list[Pooled]], Tensor] | None  # None: the series itself
-    fine: bool = False  # reads the finer half of the scales alone
-    standardise: bool = False
-
-
-VIEWS = {
-    "words": View(_words, standardise=True),
-    "fine words": View(_words, fine=True),
-    "sized words": View(_sized_words, fine=True),
-    "peaks": View(_peaks),
-    "values": View(None),
-}
-
-
 def views_for(by: str) -> tuple[str, ...]:
-    return ("values",) if by in POINTWISE else PATTERN_VIEWS if by == "pattern" else tuple(VIEWS)
+    return ("values",) if by in POINTWISE else PATTERN_VIEWS if by == "pattern" else VIEWS
 
 
-class Describer(nn.Module):
+class Describer:
     """Series in the user's units to the features (b, size) of each of its views."""
 
-    centre: Tensor
-    radius: Tensor  # a typical series' distance from the centre
-    deviation: Tensor  # and from its own mean
-
     def __init__(self, channels: int, length: int, views: Sequence[str], by: str = "auto") -> None:
-        super().__init__()
-        self.views = list(views)
+        self.views, self.device = list(views), "cpu"
         self.likeness = Likeness(by, channels)
-        self.scales = (
-            [] if by in POINTWISE else make_scales(channels, length, "sized words" in views)
-        )
-        self.layers = nn.ModuleList(self.scales)
+        self.scales = [] if by in POINTWISE else _scales(channels, length, "sized words" in views)
         most = MAX_POINTS_ALONE if by in POINTWISE else MAX_POINTS
         self.points = min(length, max(8, most // channels))
-        for name in ("centre", "radius", "deviation"):
-            self.register_buffer(name, torch.ones(channels, 1, dtype=torch.float64))
+        # `radius` is a typical series' distance from the centre, and `deviation` from its own mean.
+        self.centre, self.radius, self.deviation = np.ones((3, channels, 1))
 
-    def draw(self, x: Tensor, generator: torch.Generator) -> None:
+    def slots(self) -> dict[str, tuple[object, str]]:
+        """The owner and attribute of each array, by its name in a saved model."""
+        units = ("centre", "radius", "deviation")
+        slots: dict[str, tuple[object, str]] = {name: (self, name) for name in units}
+        slots["likeness.floors"] = self.likeness, "floors"
+        for place, scale in enumerate(self.scales):
+            names = ("channels", "kernels", "thresholds")
+            slots |= {f"layers.{place}.{name}": (scale, name) for name in names}
+        return {name: slot for name, slot in slots.items() if getattr(*slot).size}
+
+    def draw(self, x: np.ndarray, random: np.random.Generator) -> None:
         """Measure units on `x`, by medians so that no outlier sets them, and draw the kernels."""
         self.likeness.fit(x)
         x = self.likeness(x)
-        self.centre.copy_(x.mean(dim=2, keepdim=True).median(dim=0).values)
-        self.radius.copy_(_typical_size(x - self.centre))
-        self.deviation.copy_(_typical_size(centred(x)))
+        self.centre = np.median(x.mean(axis=2, keepdims=True), axis=0)
+        self.radius, self.deviation = _typical_size(x - self.centre), _typical_size(centred(x))
+        shapes = self.shapes(x)
         for scale in self.scales:
-            scale.draw(x.shape[1], generator)
-        shapes = self.shapes(x[:: -(-len(x) // THRESHOLD_SERIES)])
-        for scale in self.scales:
-            if isinstance(scale, SizedScale):
-                scale.set_thresholds(shapes, generator)
+            scale.draw(x.shape[1], random)
+            scale.set_thresholds(shapes, random)
 
-    def shapes(self, x: Tensor) -> Tensor:
+    def shapes(self, x: np.ndarray) -> np.ndarray:
         """What the kernels read: each series, as `likeness` has left it, about its own mean."""
         return _drawn_in(centred(x) / self.deviation)
 
-    def pool(self, x: Tensor, fine: bool = False) -> list[Pooled]:
-        shapes = self.shapes(x)
-        return [scale(shapes) for scale in self.scales[: self._count(fine)]]
+    def __call__(self, x: np.ndarray) -> dict[str, np.ndarray]:
+        x, features = self.likeness(x), {}
+        if self.scales:
+            shapes = self.shapes(x)
+            pooled = [scale.pool(shapes, self.device) for scale in self.scales]
+            words, peaks, sized = (np.concatenate(p, axis=1) for p in zip(*pooled, strict=True))
+            for block in (words, np.maximum(peaks, 0, out=peaks), sized):
+                np.sqrt(block, out=block)
+            fine = words[:, : words.shape[1] // 2]
+            features = {"words": words, "fine words": fine, "sized words": sized, "peaks": peaks}
+        return {
+            view: features[view] if view in features else self._values(x) for view in self.views
+        }
 
-    def forward(self, x: Tensor) -> dict[str, Tensor]:
-        x, views = self.likeness(x), [VIEWS[name] for name in self.views]
-        fine = [view.fine for view in views if view.features]
-        pooled = self.pool(x, all(fine)) if fine else []
-        features = (
-            view.features(pooled[: self._count(view.fine)]) if view.features else self._values(x)
-            for view in views
-        )
-        return {name: block.flatten(1) for name, block in zip(self.views, features, strict=True)}
-
-    def _count(self, fine: bool) -> int:
-        return len(self.scales) // 2 if fine else len(self.scales)
-
-    def _values(self, x: Tensor) -> Tensor:
-        return F.adaptive_avg_pool1d(_drawn_in((x - self.centre) / self.radius), self.points)
+    def _values(self, x: np.ndarray) -> np.ndarray:
+        values = _drawn_in((x - self.centre) / self.radius)
+        if self.points < x.shape[2]:
+            edges = np.arange(self.points + 1) * x.shape[2]
+            values = run_means(values, edges[:-1] // self.points, -(-edges[1:] // self.points))
+        return values.reshape(len(x), -1)
 
 
-def _typical_size(x: Tensor) -> Tensor:
+def _scales(channels: int, length: int, sized: bool) -> list[Scale]:
+    """Dilations 1, 2, 4, ... while a kernel fits. With `sized`, the finer half have thresholds."""
+    octaves = max(1, ((length - 1) // (TAPS - 1)).bit_length())
+    words = max(MIN_WORDS, round(WORDS / (2 * octaves)))
+    return [
+        Scale(channels, 2 ** (place // 2), place % 2 == 1, words, sized and place < octaves)
+        for place in range(2 * octaves)
+    ]
+
+
+def _typical_size(x: np.ndarray) -> np.ndarray:
     """(channels, 1): the median size of the series that are not zero, or 1 if all are."""
-    sizes = x.abs().mean(dim=2, keepdim=True)
-    return sizes.where(sizes > 0, torch.nan).nanmedian(dim=0).values.nan_to_num(1)
+    sizes = np.abs(x).mean(axis=2).T
+    return np.array([[np.median(own[own > 0]) if own.any() else 1.0] for own in sizes])
 
 
-def _drawn_in(x: Tensor) -> Tensor:
+def _drawn_in(x: np.ndarray) -> np.ndarray:
     """As float32, with far outliers brought near, lest they take over the principal components."""
-    excess = (x.abs().mean(dim=(1, 2), keepdim=True) / FAR).clamp_min(1)
-    return (x * ((1 + excess.log() / FAR) / excess)).float()
+    excess = np.maximum(np.abs(x).mean(axis=(1, 2), keepdims=True) / FAR, 1)
+    return (x * ((1 + np.log(excess) / FAR) / excess)).astype(np.float32)
