@@ -3,15 +3,14 @@
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import cached_property
+from dataclasses import asdict, replace
+from functools import partial
 from inspect import signature
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
-import torch
 
 from dtc import examples as named
 from dtc import storage
@@ -20,10 +19,10 @@ from dtc.data.dataset import Dataset
 from dtc.data.inputs import as_dataset
 from dtc.data.series import extent, require_distinct, stretch
 from dtc.errors import InputError, naming, spelling
-from dtc.model.device import resolve_device
 from dtc.recipes import LIKENESSES, METRIC_NAMES, RECIPES, recipe_module
-from dtc.recipes.base import Options, rebuild
-from dtc.selection import Stability, fit_best
+from dtc.recipes.base import Options
+from dtc.selection import fit_best
+from dtc.verdict import Stability
 
 FEWEST_SUGGESTIONS = 5
 
@@ -82,10 +81,7 @@ class Clusterer:
         some = self.encode(given.take(rows)) if latents is None else np.asarray(latents)[rows]
         usable = ~np.isnan(some[:, 0])
         rows, known = rows[usable], named.numbered_among(self.examples_, rows[usable])
-        with torch.no_grad():
-            chosen = self.model_.suggest(
-                torch.from_numpy(some[usable]), known, min(count, len(rows))
-            )
+        chosen = self.model_.suggest(some[usable], known, min(count, len(rows)))
         return rows[chosen]
 
     def predict(self, X: Any) -> np.ndarray:
@@ -109,8 +105,8 @@ class Clusterer:
     def assess(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         """`predict_proba` and `score_samples`, in one pass."""
 
-        def both(x: torch.Tensor) -> torch.Tensor:
-            return torch.column_stack(self.model_.assess(self.model_.encode(x)))
+        def both(x: np.ndarray) -> np.ndarray:
+            return np.column_stack(self.model_.assess(self.model_.encode(x)))
 
         with self.matched(X) as (given, kept):
             results = _in_place(self._run(both, kept.dataset), kept, len(given))
@@ -134,17 +130,15 @@ class Clusterer:
             series = self.alignment_.collect(kept.dataset, normalize).for_fit(normalize)
             labels = self._run(self.model_, kept.dataset).argmax(axis=1)
         judge = recipe_module("multiscale").judge_series
-        return judge(
-            series, labels, self.n_clusters_, resolve_device(self.device), self.params_["by"]
-        )
+        return judge(series, labels, self.n_clusters_, self.params_["by"])
 
-    @cached_property
+    @property
     def stability_(self) -> Stability | None:
-        return self.model_.stability()
+        return self.model_.stability
 
-    @cached_property
+    @property
     def k_evidence_(self) -> dict[int, float]:
-        return self.model_.k_evidence()
+        return dict(self.model_.k_evidence)
 
     def save(self, path: str | Path) -> None:
         """Write the fitted model in a versioned format that holds no code."""
@@ -157,9 +151,10 @@ class Clusterer:
             "config": self.model_.config,
             "left_out": self.left_out_,
             "examples": [*self.examples_.items()],
-            "k_evidence": [*vars(self).get("k_evidence_", {}).items()],
+            "k_evidence": [*self.k_evidence_.items()],
+            "stability": self.stability_ and asdict(self.stability_),
         }
-        arrays = {"labels": self.labels_, "ids": self.ids_} | storage.state_arrays(self.model_)
+        arrays = {"labels": self.labels_, "ids": self.ids_} | storage.prefixed(storage.STATE, self.model_.state())
         arrays |= storage.prefixed(storage.ALIGNMENT, self.alignment_.to_arrays())
         storage.write(path, "DTC", header, arrays)
 
@@ -168,16 +163,17 @@ class Clusterer:
         """Open a model that `save` wrote, on any device."""
         with storage.opened(path, "DTC") as (header, arrays):
             self = cls(**header["params"] | {"device": device})
-            with torch.random.fork_rng(devices=[]):  # layers draw their first weights globally
-                model = rebuild(self.recipe, header["config"])
-            storage.load_state(model, arrays)
-            self.model_, self.params_ = model.requires_grad_(False).eval(), self._settings()
+            state = storage.under(storage.STATE, arrays)
+            self.model_ = recipe_module(self.recipe).rebuild(header["config"], state)
+            self.params_ = self._settings()
             self.n_channels_, self.length_, self.n_features_in_ = header["shape"]
             self.labels_, self.ids_ = arrays["labels"], arrays["ids"]
             self.left_out_ = header.get("left_out", {})
             self.examples_ = dict(header.get("examples", ()))
             if evidence := header.get("k_evidence"):
-                self.k_evidence_ = dict(evidence)
+                self.model_.k_evidence = dict(evidence)
+            if verdict := header.get("stability"):
+                self.model_.stability = Stability.from_json(verdict)
             self.alignment_ = Alignment.from_arrays(storage.under(storage.ALIGNMENT, arrays))
         return self
 
@@ -243,28 +239,20 @@ class Clusterer:
                 examples=named.numbered_among(examples, kept.rows),
             )
             require_distinct(series, options.n_clusters)
-            if self.n_clusters == "auto":
-                fitted, evidence = fit_best(recipe, series, options)
-            else:
-                fitted, evidence = recipe.fit(series, options), {}
-        for cached in ("stability_", "k_evidence_"):
-            self.__dict__.pop(cached, None)
-        if evidence:
-            self.k_evidence_ = evidence
+            fit = partial(fit_best, recipe) if self.n_clusters == "auto" else recipe.fit
+            fitted = fit(series, options)
         self.params_, self.alignment_ = params, alignment  # a later set_params changes neither
         self.examples_ = examples
-        self.model_ = fitted.model.requires_grad_(False).eval()
+        self.model_ = fitted.model
         self.n_channels_, self.length_ = series.shape[1:]
         self.n_features_in_ = given.values.shape[2]
-        probabilities, scores = (part.cpu().numpy() for part in self.model_.assess(fitted.latents))
+        probabilities, scores = self.model_.assess(fitted.latents)
         self.labels_, self.probabilities_, self.scores_ = (
             _in_place(results, kept, len(given))
             for results in (probabilities.argmax(axis=1), probabilities, scores)
         )
         self.ids_, self.left_out_ = np.asarray(given.ids), kept.dataset.left_out
-        # A fitted model rests on the CPU, so that a pickle of it opens on any machine.
-        self.model_.cpu()
-        return _in_place(fitted.latents.cpu().numpy(), kept, len(given))
+        return _in_place(fitted.latents, kept, len(given))
 
     def _options(self, params: dict[str, Any], n_clusters: int) -> Options:
         state = params["random_state"]
@@ -275,7 +263,7 @@ class Clusterer:
         )
         names = getattr(recipe_module(params["recipe"]), "SETTINGS", ())
         settings = {name: params[name] for name in names}
-        return Options(n_clusters, int(seed), resolve_device(self.device), settings)
+        return Options(n_clusters, int(seed), self.device, settings)
 
     @contextmanager
     def matched(self, X: Any) -> Iterator[tuple[Dataset, Kept]]:
@@ -286,22 +274,16 @@ class Clusterer:
             _warn_of_left_out(given, kept)
             yield given, kept
 
-    @torch.no_grad()
-    def _run(
-        self, function: Callable[[torch.Tensor], torch.Tensor], dataset: Dataset
-    ) -> np.ndarray:
-        device, normalize = resolve_device(self.device), self.params_["normalize"]
+    def _run(self, function: Callable[[np.ndarray], np.ndarray], dataset: Dataset) -> np.ndarray:
+        self.model_.device, normalize = self.device, self.params_["normalize"]
         collection = self.alignment_.collect(dataset, normalize)
         output = np.empty(0)
-        self.model_.to(device)
-        try:
-            for part, block in collection.batches(self.length_, normalize):
-                result = function(torch.from_numpy(block).to(device)).cpu().numpy()
-                if part.start == 0:
-                    output = np.empty((len(collection), *result.shape[1:]), result.dtype)
-                output[part] = result
-        finally:
-            self.model_.cpu()
+        for part, block in collection.batches(self.length_, normalize):
+            with np.errstate(over="ignore", invalid="ignore"):  # refused below
+                result = function(block)
+            if part.start == 0:
+                output = np.empty((len(collection), *result.shape[1:]), result.dtype)
+            output[part] = result
         if not np.isfinite(output).all():
             raise InputError(
                 "these series lie too far outside the range that the model was fitted on"

@@ -1,6 +1,6 @@
-"""Label-free questions about any recipe's clusters: how many are there, and are they real?"""
+"""The number of clusters, chosen without labels, for any recipe."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from types import ModuleType
 
 import numpy as np
@@ -8,40 +8,19 @@ import numpy as np
 from dtc.data.series import count_distinct
 from dtc.errors import InputError
 from dtc.recipes.base import Fitted, Model, Options
-from dtc.recipes.sampling import sample_rows
+from dtc.features.sampling import sample_rows
+from dtc.verdict import FEWEST_PER_CLUSTER
 
 MOST_CLUSTERS_BY_REFIT = 8
 REFIT_SERIES = 400
 REFIT_VALUES = 2**17
 SERIES_PER_CLUSTER = 20  # a sample has at least so many, if the data do
-FEWEST_PER_CLUSTER = 4
-STABLE = 0.6
-WEAK = 0.45
-
-
-@dataclass(frozen=True)
-class Stability:
-    """Whether gaps lie between the clusters, or they only slice up a cloud."""
-
-    score: float  # 0: no more gap than inside a cluster; 1: empty space. The mean over the series.
-    verdict: str
-    cluster_scores: tuple[float, ...]  # of each cluster, against the one that it touches most
-    has_groups: bool | None  # False if neither these clusters nor fewer stand apart; None: untested
-
-    @property
-    def cluster_verdicts(self) -> tuple[str, ...]:
-        """For each cluster: "stable", "weak" or "may be noise"."""
-        return tuple(grade(score) for score in self.cluster_scores)
-
-
-def grade(score: float) -> str:
-    return "stable" if score >= STABLE else "weak" if score >= WEAK else "may be noise"
 
 
 def fit_best(
     recipe: ModuleType, series: np.ndarray, options: Options
-) -> tuple[Fitted[Model], dict[int, float]]:
-    """The fit with the best number of clusters, 2 at least, and the evidence for each number.
+) -> Fitted[Model]:
+    """The fit with the best number of clusters, 2 at least. Its model has `k_evidence`.
 
     A recipe with no `fit_best` of its own is fitted to a sample for each number up to 8, and the
     evidence is the silhouette of its latents.
@@ -55,7 +34,9 @@ def fit_best(
     counts = range(2, 1 + min(count_distinct(sample, most), len(sample) // FEWEST_PER_CLUSTER))
     evidence = {k: _silhouette(recipe, sample, replace(options, n_clusters=k)) for k in counts}
     best = max(evidence, key=evidence.__getitem__, default=2)
-    return recipe.fit(series, replace(options, n_clusters=best)), evidence
+    fitted = recipe.fit(series, replace(options, n_clusters=best))
+    fitted.model.k_evidence = evidence
+    return fitted
 
 
 def _silhouette(recipe: ModuleType, sample: np.ndarray, options: Options) -> float:
@@ -65,4 +46,4 @@ def _silhouette(recipe: ModuleType, sample: np.ndarray, options: Options) -> flo
         fitted = recipe.fit(sample, replace(options, labels_only=True))
     except InputError:  # the recipe cannot tell so many series apart
         return -1.0
-    return float(silhouette_score(fitted.latents.cpu().numpy(), fitted.labels))
+    return float(silhouette_score(fitted.latents, fitted.labels))

@@ -1,6 +1,6 @@
 """Saved models: a NumPy .npz archive of plain arrays, read without pickle.
 
-In format 2, `header` is JSON: the format number, the `kind` of estimator, and whatever else that
+`header` is JSON: the format number, the `kind` of estimator, and whatever else that
 estimator needs. Its arrays lie beside it, those of a torch module under `state/`.
 """
 
@@ -22,7 +22,7 @@ from dtc.files import write_arrays
 if TYPE_CHECKING:
     from torch import nn
 
-FORMAT = 2
+FORMAT = 3
 STATE, ALIGNMENT = "state/", "alignment/"
 
 Header = dict[str, Any]

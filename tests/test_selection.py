@@ -4,15 +4,13 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-import torch
 from scipy.ndimage import gaussian_filter1d
 from sklearn.cluster import KMeans
 
 from dtc import selection
-from dtc.model.clustering import ClusteringLayer
+from dtc.features.sampling import sample_rows
 from dtc.recipes.base import Fitted, Model, Options
 from dtc.recipes.multiscale import recipe as multiscale
-from dtc.recipes.sampling import sample_rows
 from tests.simulated import waves
 
 
@@ -20,17 +18,15 @@ class Euclidean(Model):
     """k-means on the values: a recipe that offers `fit` and nothing more."""
 
     def __init__(self, series, options):
-        super().__init__()
-        k_means = KMeans(options.n_clusters, n_init=2, random_state=0).fit(series[:, 0])
-        self.clustering = ClusteringLayer(options.n_clusters, series.shape[2])
-        self.clustering.centroids.data = torch.from_numpy(k_means.cluster_centers_)
+        self.k_means = KMeans(options.n_clusters, n_init=2, random_state=0).fit(series[:, 0])
+        self.shape = self.k_means.cluster_centers_.shape
 
-    def encode(self, x):
-        return x[:, 0]
+    def assess(self, latents):
+        return -self.k_means.transform(latents), None
 
 
 EUCLIDEAN = SimpleNamespace(
-    fit=lambda series, options: Fitted(Euclidean(series, options), torch.from_numpy(series[:, 0]))
+    fit=lambda series, options: Fitted(Euclidean(series, options), series[:, 0])
 )
 
 
@@ -39,13 +35,14 @@ def white(n=100, length=48):
 
 
 def chosen(recipe, series):
-    fitted, evidence = selection.fit_best(recipe, series, Options(2))
+    fitted = selection.fit_best(recipe, series, Options(2))
+    evidence = fitted.model.k_evidence
     assert fitted.model.shape[0] == max(evidence, key=evidence.get, default=2)
     return fitted.model.shape[0]
 
 
 def stability(series, k):
-    return multiscale.fit(series, Options(k)).model.stability()
+    return multiscale.fit(series, Options(k)).model.stability
 
 
 @pytest.mark.parametrize("sizes", [[20, 20], [12, 12, 12], [15] * 5, [100, 30, 12]])
@@ -69,8 +66,10 @@ def test_chooses_no_more_clusters_than_the_series_can_fill(distinct, copies, exp
 
 def test_the_evidence_is_the_same_whether_k_was_given_or_chosen():
     series, _ = waves([15] * 3)
-    given = multiscale.fit(series, Options(5)).model.k_evidence()
-    assert given == pytest.approx(multiscale.fit_best(series, Options(2))[1], abs=0.02)
+    given = multiscale.fit(series, Options(5)).model.k_evidence
+    assert given == pytest.approx(
+        multiscale.fit_best(series, Options(2)).model.k_evidence, abs=0.02
+    )
 
 
 def test_clear_groups_are_stable():
@@ -83,7 +82,7 @@ def test_clear_groups_are_stable():
 def test_each_cluster_has_its_own_verdict():
     series, truth = waves([120, 30])
     labels = np.where(truth == 1, 2, series[:, 0, 0] > 0)  # the first group is cut in two
-    result = multiscale.judge_series(series, labels, 3, "cpu", "auto")
+    result = multiscale.judge_series(series, labels, 3, "auto")
     assert result.cluster_verdicts == ("may be noise", "may be noise", "stable")
     assert result.has_groups
 
@@ -98,10 +97,10 @@ NOISE = {
 
 @pytest.mark.parametrize("kind", NOISE)
 def test_noise_holds_no_groups(kind):
-    model = multiscale.fit_best(NOISE[kind], Options(2))[0].model
+    model = multiscale.fit_best(NOISE[kind], Options(2)).model
     assert model.shape[0] <= 8
-    for result in (model.stability(), stability(NOISE[kind], 2)):
-        assert result.score < selection.WEAK
+    for result in (model.stability, stability(NOISE[kind], 2)):
+        assert result.score < 0.45
         assert result.has_groups is False
         assert "may be noise" in result.verdict
 

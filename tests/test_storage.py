@@ -86,12 +86,12 @@ def test_other_files_are_refused_by_name_and_run_no_code(tmp_path):
 
 
 def test_a_newer_format_says_to_upgrade(tmp_path):
-    write_arrays(tmp_path / "model", header=json.dumps({"format": 3}))
+    write_arrays(tmp_path / "model", header=json.dumps({"format": 4}))
     with pytest.raises(InputError, match="upgrade dtc"):
         DTC.load(tmp_path / "model")
 
 
-def test_format_1_still_stretches_any_length_and_saves_as_format_2(tmp_path):
+def test_format_1_still_stretches_any_length_and_saves_in_todays_format(tmp_path):
     old = DTC.load(MODELS / "format1-paper.dtc")
     old.save(tmp_path / "model")
     series = np.load(MODELS / "format1-expected.npz")["series"]
@@ -101,7 +101,7 @@ def test_format_1_still_stretches_any_length_and_saves_as_format_2(tmp_path):
             model.predict_proba(slower), old.predict_proba(series), atol=1e-5
         )
         assert (model.channels_, model.times_, len(model.ids_)) == ((), None, len(model.labels_))
-    assert json.loads(str(np.load(tmp_path / "model")["header"]))["format"] == 2
+    assert json.loads(str(np.load(tmp_path / "model")["header"]))["format"] == 3
 
 
 def test_a_fitted_model_keeps_the_settings_that_it_was_fitted_with(tmp_path):

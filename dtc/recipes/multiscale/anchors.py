@@ -1,148 +1,199 @@
-"""The clustering layer of this recipe: any series is judged by the fitted series nearest to it."""
+"""The clustering layer of this recipe: any series is judged by the anchors nearest to it.
 
-from collections.abc import Callable
+An anchor is the mean of a few similar series of one cluster, so a saved model holds no series. The
+groups are formed by microaggregation (Domingo-Ferrer & Mateo-Sanz 2002).
+"""
 
-import torch
-from torch import Tensor, nn
-from torch.nn import functional as F
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
 
 from dtc.data.series import slices
 from dtc.errors import InputError
-from dtc.recipes.multiscale.graph import Graph, connect, spacings
-from dtc.recipes.multiscale.parallel import spread
-from dtc.recipes.multiscale.projection import on_sphere
+from dtc.features.arrays import as_shares, norms, one_hot, squared_distances
+from dtc.features.graph import Graph, spacings
+from dtc.features.parallel import in_parallel
+from dtc.recipes.multiscale.partition import emphasis
 
-VOTERS = 10
-COMPANY = 5  # the nearest series, whose distance says how unusual one is
-TOUCHING = 1e-6  # a squared distance that counts as none
-USUAL = 0.9  # the quantile of a cluster's distances to company that counts as its edge
-STRANGE = 1.5  # times that edge, past which probabilities fall back to even
+FEWEST_AVERAGED = 4  # distinct series in an anchor, unless its cluster has fewer
+MOST_ANCHORS = 400
+OUTLIER = 3  # times its cluster's usual spacing, from which a series would dominate a mean
+# A series is measured against this share of the anchors, so that a small group is unusual too.
+COMPARED_SHARE = 0.05
+EDGE = 0.9  # the quantile of a cluster's isolation that counts as its edge
+BEYOND = 1.5  # times that edge, past which probabilities fall back to even
+CHECKSUMS = 4  # for each series that is pinned to its cluster: too few to rebuild it from
+SAME = 5e-3  # checksums that differ by less belong to copies
 
 
-class Anchors(nn.Module):
-    """A latent is each view's `Projected.offsets`, in units of that view's spacing."""
+@dataclass
+class Anchors:
+    """A latent is a series' offsets in each view, side by side, in units of each view's spacing."""
 
-    latents: Tensor  # (anchors, views × size)
-    memberships: Tensor  # (anchors, k)
-    gains: Tensor  # (views, size - 1): they half whiten offsets
-    emphasis: Tensor  # (views,): the weight of each in placing a series
-    spacing: Tensor  # (views,): the typical distance between neighbours, in offsets
-    edges: Tensor  # (k,): how far from company a member of each cluster may usually be
+    VOTERS: ClassVar[int] = 6
+    POWER: ClassVar[int] = 2  # of the squared distance, by which a vote is divided
 
-    def __init__(self, anchors: int, views: int, size: int, n_clusters: int) -> None:
-        super().__init__()
-        self.register_buffer("latents", torch.zeros(anchors, views * size))
-        self.register_buffer("memberships", torch.zeros(anchors, n_clusters))
-        self.register_buffer("gains", torch.zeros(views, size - 1))
-        self.register_buffer("edges", torch.ones(n_clusters))
-        for name in ("emphasis", "spacing"):
-            self.register_buffer(name, torch.ones(views))
+    latents: np.ndarray  # (anchors, views × size), which say how unusual a series is
+    rows: np.ndarray  # (anchors, views × size), on the spheres, which say where it belongs
+    memberships: np.ndarray  # (anchors, k)
+    emphasis: np.ndarray  # (views,): the weight of each in placing a series
+    spacing: np.ndarray  # (views,): the typical distance between neighbours, in offsets
+    usual: np.ndarray  # (): the median distance of the fitted series to their nearest anchors
+    edges: np.ndarray  # (k,): the isolation that few members of each cluster exceed
+    pins: np.ndarray  # (pins, CHECKSUMS + 1): the checksums of an example, then its cluster
 
-    def fit(self, graphs: list[Graph], gains: Tensor, emphasis: Tensor, shares: Tensor) -> Tensor:
-        """Keep the sample and its memberships `shares`. Returns its labels, none of them unused."""
-        offsets = torch.stack([graph.offsets for graph in graphs], dim=1)
-        self.gains, self.emphasis, self.memberships = gains, emphasis, shares
-        self.spacing = torch.stack([_typical(spacings(graph)) for graph in graphs])
-        self.latents = self.scaled(offsets)
-        labels = self._fill_empty()
-        distances = self.isolation(self.latents)
-        own = [distances[labels == cluster].quantile(USUAL) for cluster in range(len(self.edges))]
-        self.edges = torch.stack(own).clamp_min(1)
-        return labels
+    @classmethod
+    def fit(
+        cls, graphs: list[Graph], memberships: np.ndarray, examples: Iterable[int] = ()
+    ) -> tuple[Self, np.ndarray]:
+        """The anchors of a sample, and the labels that they give it. No label is left unused.
 
-    def scaled(self, offsets: Tensor) -> Tensor:
-        """The latents of offsets (b, views, size)."""
-        return (offsets / self.spacing[:, None]).flatten(1)
-
-    def graphs(self, latents: Tensor | None = None) -> list[Graph]:
-        """The graphs of these latents, or by default the sample's as the fit saw them."""
-        offsets = self._offsets(self.latents if latents is None else latents)
-        rows = on_sphere(offsets[..., :-1] * self.gains)
-        views = zip(rows.unbind(dim=1), offsets.unbind(dim=1), strict=True)
-        return [connect(*(part.contiguous() for part in view)) for view in views]
-
-    def forward(self, latents: Tensor) -> Tensor:
-        return self.assess(latents)[0]
-
-    def assess(self, latents: Tensor) -> tuple[Tensor, Tensor]:
-        """Probabilities (b, k), and scores (b,) that are lower for more unusual series."""
-        votes, distances = self._votes(latents).double(), self.isolation(latents)
-        trust = (STRANGE * self.edges[votes.argmax(dim=1)] / distances).clamp(1e-2, 1) ** 3
-        even = torch.full_like(votes, 1 / votes.shape[1])
-        return F.normalize(even.lerp(votes, trust[:, None].double()), p=1, dim=1), -distances
-
-    def isolation(self, latents: Tensor) -> Tensor:
-        """(b,): the distance to company in all views alike, where 1 is about usual.
-
-        The very nearest anchor is passed over, since for a fitted series it is the series itself.
+        `examples` are rows that must keep their cluster, wherever they lie.
         """
-        points, anchors = (z.unflatten(1, (len(self.spacing), -1)) for z in (latents, self.latents))
-        return _each_part(points, anchors, 1 + COMPANY, _mean_distance)
+        k, gaps = memberships.shape[1], np.stack([spacings(graph) for graph in graphs], axis=1)
+        spacing = np.array([_typical(own) for own in gaps.T], np.float32)
+        weights = emphasis(graphs, memberships.argmax(axis=1), k)
+        latents = np.hstack([g.offsets / unit for g, unit in zip(graphs, spacing, strict=True)])
+        rows = np.hstack([g.rows * own**0.5 for g, own in zip(graphs, weights, strict=True)])
+        checksums = _checksums(latents)
+        _, distinct, copies = np.unique(checksums.round(2), True, True, axis=0)
+        # Copies count once and share their votes, since ties among neighbours can part them.
+        pooled = np.zeros(memberships.shape, np.float32)
+        np.add.at(pooled, distinct[copies], memberships)
+        pooled, distinct = as_shares(pooled), np.sort(distinct)
+        pooled[distinct] = _none_empty(pooled[distinct], rows[distinct])
+        wanted = pooled.argmax(axis=1)
+        size = max(FEWEST_AVERAGED, -(-len(distinct) // MOST_ANCHORS))
+        clusters = [distinct[wanted[distinct] == cluster] for cluster in range(k)]
+        groups = [g for own in clusters for g in _groups(rows, _inliers(own, gaps), size)]
+        means = (_means(values, groups) for values in (latents, rows, pooled))
+        pins = np.column_stack([checksums, wanted])
+        named = [*examples]
+        pins[named, -1] = memberships[named].argmax(axis=1)
+        self = cls(*means, weights, spacing, np.ones(()), np.ones(k), pins[named])  # type: ignore[call-arg, arg-type]
+        labels = self._votes(latents, rows).argmax(axis=1)
+        if len(np.unique(labels)) < k:  # a scattered cluster may be nearer to others' anchors
+            self.pins = pins[named + [own[0] for own in clusters]]
+            labels = self._votes(latents, rows).argmax(axis=1)
+        distances = self.isolation(latents)
+        self.usual = np.asarray(max(np.median(distances), 0.5))
+        edges = [np.quantile(distances[own], EDGE) for own in clusters]
+        self.edges = np.maximum(edges / self.usual, 1)
+        return self, labels
 
-    def _offsets(self, latents: Tensor) -> Tensor:
-        return latents.unflatten(1, (len(self.spacing), -1)) * self.spacing[:, None]
+    def scaled(self, offsets: np.ndarray) -> np.ndarray:
+        """The latents of offsets (b, views, size)."""
+        return (offsets / self.spacing[:, None]).reshape(len(offsets), -1)
 
-    def _rows(self, latents: Tensor) -> Tensor:
-        rows = on_sphere(self._offsets(latents)[..., :-1] * self.gains)
-        return (rows * self.emphasis.sqrt()[:, None]).flatten(1)
+    def offsets(self, latents: np.ndarray) -> np.ndarray:
+        return latents.reshape(len(latents), len(self.spacing), -1) * self.spacing[:, None]
 
-    def _votes(self, latents: Tensor) -> Tensor:
-        return interpolate(self._rows(latents), self._rows(self.latents), self.memberships)
+    def weighted(self, rows: np.ndarray) -> np.ndarray:
+        """The views' rows (b, views, size), side by side."""
+        return (rows * self.emphasis[:, None] ** 0.5).reshape(len(rows), -1)
 
-    def _fill_empty(self) -> Tensor:
-        """An empty cluster takes the series, with its copies, that lies farthest from its own."""
-        k, rows = len(self.edges), self._rows(self.latents)
-        for _ in range(k + 1):
-            labels = self._votes(self.latents).argmax(dim=1)
-            empty = (labels.bincount(minlength=k) == 0).nonzero()
-            if len(empty) == 0:
-                return labels
-            means = F.normalize(F.one_hot(labels, k).float(), p=1, dim=0).T @ rows
-            farthest = rows[(rows - means[labels]).norm(dim=1).argmax()]
-            copies = (rows - farthest).square().sum(dim=1) < TOUCHING
-            self.memberships[copies] = F.one_hot(empty[0, 0], k).float()
+    def assess(self, latents: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Probabilities (b, k), and scores (b,) that are lower for more unusual series."""
+        votes, isolation = self._votes(latents, self.weighted(rows)), self.isolation(latents)
+        trust = BEYOND * self.edges[votes.argmax(axis=1)] / np.maximum(isolation, 1e-9)
+        trust = trust.clip(1e-2, 1)[:, None].astype(float) ** 3
+        return as_shares(trust * votes + (1 - trust) / votes.shape[1]), -isolation
+
+    def isolation(self, latents: np.ndarray) -> np.ndarray:
+        """(b,): the mean distance to the nearest anchors, in all views alike. 1 is usual."""
+        count = min(len(self.latents), max(3, int(COMPARED_SHARE * len(self.latents))))
+
+        def distances(part: slice) -> np.ndarray:
+            squares = squared_distances(latents[part], self.latents)
+            return np.sqrt(np.partition(squares, count - 1)[:, :count]).mean(axis=1)
+
+        parts = slices(len(latents), len(self.latents))
+        return (np.concatenate(in_parallel(distances, parts)) / self.usual).astype(np.float32)
+
+    def _votes(self, latents: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        votes = interpolate(rows, self.rows, self.memberships, self.VOTERS, self.POWER)
+        if len(self.pins):
+            checksums = _checksums(latents)
+            for *own, cluster in self.pins:
+                votes[norms(checksums - own) < SAME] = np.arange(votes.shape[1]) == cluster
+        return votes
+
+
+def final_labels(graphs: list[Graph], memberships: np.ndarray) -> np.ndarray:
+    """What a model of these memberships would predict for its sample."""
+    return Anchors.fit(graphs, memberships)[1]
+
+
+def interpolate(
+    rows: np.ndarray, anchors: np.ndarray, values: np.ndarray, count: int, power: int
+) -> np.ndarray:
+    """Average the values of the `count` nearest anchors by inverse distance (Shepard's method).
+
+    Weights fall to zero at the farthest, so the result does not jump where two swap places.
+    """
+    count = min(count, len(anchors))
+
+    def average(part: slice) -> np.ndarray:
+        near = squared_distances(rows[part], anchors).argpartition(count - 1)[:, :count]
+        differences = anchors[near] - rows[part, None]  # exact, unlike the matrix product
+        weights = (np.vecdot(differences, differences) + 1e-6) ** -power
+        weights = as_shares(weights - 0.9999 * weights.min(axis=1, keepdims=True))
+        return np.einsum("bn,bnv->bv", weights, values[near])
+
+    parts = slices(len(rows), len(anchors) + count * rows.shape[1])
+    return np.concatenate(in_parallel(average, parts))
+
+
+def _typical(spacing: np.ndarray) -> float:
+    """The median, leaving out the least value, which all copies of a series share."""
+    apart = spacing[spacing > spacing.min()]
+    return float(np.median(apart) if len(apart) else spacing[0])
+
+
+def _checksums(latents: np.ndarray) -> np.ndarray:
+    return latents @ np.cos(np.outer(np.arange(latents.shape[1]), np.arange(CHECKSUMS)))
+
+
+def _none_empty(memberships: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """An empty cluster takes the series that lies farthest from the mean of its own."""
+    n, k = memberships.shape
+    if n < k:
         raise InputError(
             f"fewer than {k} of these series are distinct to this recipe: "
             "ask for fewer clusters, or choose another likeness (by)"
         )
+    for empty in np.setdiff1d(np.arange(k), memberships.argmax(axis=1)):
+        labels = memberships.argmax(axis=1)
+        means = as_shares(one_hot(labels, k), axis=0).T @ rows
+        spare = np.bincount(labels)[labels] > 1
+        memberships[(norms(rows - means[labels]) + spare).argmax()] = one_hot(empty, k)
+    return memberships
 
 
-def interpolate(rows: Tensor, anchors: Tensor, values: Tensor) -> Tensor:
-    """Average the nearest anchors' values by inverse squared distance (Shepard's method).
-
-    An anchor gets its own value. Weights fall to zero at the farthest neighbour, so the result
-    does not jump where two anchors swap places.
-    """
-
-    def average(differences: Tensor, near: Tensor) -> Tensor:
-        weights = 1 / (differences.square_().sum(dim=2) + TOUCHING)
-        weights = F.normalize(weights - 0.9999 * weights.amin(dim=1, keepdim=True), p=1, dim=1)
-        return F.embedding_bag(near, values, mode="sum", per_sample_weights=weights)
-
-    return _each_part(rows, anchors, 1 + VOTERS, average)
+def _inliers(members: np.ndarray, spacing: np.ndarray) -> np.ndarray:
+    """`spacing` (n, views) is each series' distance to its neighbours."""
+    remoteness = (spacing[members] / np.median(spacing[members], axis=0)).max(axis=1)
+    fewest = np.sort(remoteness)[:FEWEST_AVERAGED].max()
+    return members[remoteness <= max(OUTLIER, fewest)]
 
 
-def _typical(spacing: Tensor) -> Tensor:
-    """The median, leaving out the least value, which all copies of a series share."""
-    apart = spacing[spacing > spacing.min()]
-    return apart.median() if len(apart) else spacing[0]
+def _groups(rows: np.ndarray, members: np.ndarray, size: int) -> list[np.ndarray]:
+    """From the outside in, each series that is still free takes its nearest. None has under `size`."""
+    points = rows[members] - rows[members].mean(axis=0)
+    halves, groups = np.vecdot(points, points) / 2, list[np.ndarray]()
+    for start in np.argsort(-halves, kind="stable"):
+        if len(members) - size * len(groups) < 2 * size:
+            break
+        if halves[start] < np.inf:
+            nearest = np.argpartition(halves - points @ points[start], size)[:size]
+            halves[nearest] = np.inf
+            groups.append(members[nearest])
+    return [*groups, members[halves < np.inf]]
 
 
-def _mean_distance(differences: Tensor, _: Tensor) -> Tensor:
-    distances = differences.norm(dim=3).mean(dim=2)
-    return (distances.sum(dim=1) - distances.amin(dim=1)) / max(1, distances.shape[1] - 1)
-
-
-def _each_part(
-    points: Tensor, anchors: Tensor, count: int, summary: Callable[[Tensor, Tensor], Tensor]
-) -> Tensor:
-    """`summary` of each point's differences from its `count` nearest anchors, and their indices."""
-    flat = anchors.flatten(1)
-    halves = flat.square().sum(dim=1) / -2
-
-    def one(part: slice) -> Tensor:
-        closeness = torch.addmm(halves, points[part].flatten(1), flat.T)
-        near = closeness.topk(min(count, len(flat))).indices
-        return summary(anchors[near] - points[part, None], near)
-
-    return torch.cat(spread(one, slices(len(points), len(flat) + count * flat.shape[1])))
+def _means(values: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:
+    sizes = np.array([len(group) for group in groups])
+    sums = np.add.reduceat(values[np.concatenate(groups)], sizes.cumsum() - sizes)
+    return sums / sizes[:, None].astype(np.float32)

@@ -7,7 +7,7 @@ from dtc.features.arrays import softmax, squared_distances
 from dtc.features.graph import Graph, adjusted_rand, mutual_walk, shares, subgraphs
 from dtc.features.parallel import in_parallel
 from dtc.recipes.multiscale.proposals import diffused, judge, reach, sources, support
-from dtc.selection import FEWEST_PER_CLUSTER
+from dtc.verdict import FEWEST_PER_CLUSTER
 
 COUNTS = (*range(2, 21), 23, 26, 30, 35, 40, 45, 52, 60, 70)
 SAMPLE = 1300

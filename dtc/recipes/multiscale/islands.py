@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import connected_components
 from dtc.features.arrays import as_shares, norms, squared_distances
 from dtc.features.graph import Graph, plain_walk, spacings
 from dtc.recipes.multiscale.gaps import gap, nearest_clusters
-from dtc.selection import STABLE
+from dtc.verdict import STABLE
 
 SMALLEST = 5
 LARGEST_SHARE = 1 / 3

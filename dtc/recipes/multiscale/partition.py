@@ -9,7 +9,7 @@ from dtc.recipes.multiscale.counting import count_evidence
 from dtc.recipes.multiscale.gaps import cluster_gaps
 from dtc.recipes.multiscale.islands import seat_islands
 from dtc.recipes.multiscale.proposals import Proposals, propose, reach, support, vote
-from dtc.selection import STABLE, WEAK
+from dtc.verdict import STABLE, WEAK
 
 NEIGHBOURS_SAY = 0.25  # their share in a series' memberships
 COARSE_COUNTS = (2, 3, 4)

@@ -4,28 +4,26 @@ Nothing is trained by gradient, and nothing depends on the seed or on the order 
 docs/multiscale.md has the method and its sources.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor, nn
-from torch.nn import functional as F
 
-from dtc.data.series import count_distinct, value_hash
-from dtc.recipes.base import Fitted, Model, Options, apply
+from dtc.data.series import count_distinct, slices
+from dtc.features.graph import Graph
+from dtc.features.parallel import own_threads
+from dtc.features.sampling import even_sample, own_order
+from dtc.recipes.base import Fitted, Model, Options
 from dtc.recipes.multiscale.counting import COUNTS
-from dtc.recipes.multiscale.format1 import OneViewModel
-from dtc.recipes.multiscale.graph import Graph
 from dtc.recipes.multiscale.guidance import Examples, follow
 from dtc.recipes.multiscale.islands import SMALLEST, find_islands
 from dtc.recipes.multiscale.likeness import POINTWISE
-from dtc.recipes.multiscale.model import RecipeModel
-from dtc.recipes.multiscale.parallel import own_threads
-from dtc.recipes.multiscale.partition import best_partition, emphasis, partition
+from dtc.recipes.multiscale.model import RecipeModel, usable_device
+from dtc.recipes.multiscale.older import Format1Model, Format2Model
+from dtc.recipes.multiscale.partition import best_partition, partition
 from dtc.recipes.multiscale.pointwise import tightest
 from dtc.recipes.multiscale.survey import Survey, survey
 from dtc.recipes.multiscale.verdict import judge_series as judge_series
-from dtc.recipes.sampling import even_sample, own_order
 
 SAMPLE = 4096  # the graphs are quadratic, so further series are only labelled
 STRANGER = 3.0  # the isolation from which a series may belong to a group that the sample missed
@@ -35,63 +33,64 @@ SETTINGS = ("by",)
 
 
 def fit(series: np.ndarray, options: Options) -> Fitted[RecipeModel]:
-    return _fit(series, options, options.n_clusters)[0]
+    return _fit(series, options, options.n_clusters)
 
 
-def fit_best(series: np.ndarray, options: Options) -> tuple[Fitted[RecipeModel], dict[int, float]]:
-    """Fit the best number of clusters, and give the evidence for each number."""
+def fit_best(series: np.ndarray, options: Options) -> Fitted[RecipeModel]:
+    """Fit the best number of clusters."""
     return _fit(series, options, None)
 
 
-def rebuild(config: dict[str, Any]) -> Model:
-    return OneViewModel(**config) if "view" in config else RecipeModel(**config)
+def rebuild(config: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Model:
+    if "encoder" in config:
+        return RecipeModel.rebuild(config, arrays)
+    return (Format1Model if "view" in config else Format2Model)(config, arrays)
 
 
-@torch.no_grad()
 @own_threads()
-def _fit(
-    series: np.ndarray, options: Options, k: int | None
-) -> tuple[Fitted[RecipeModel], dict[int, float]]:
+def _fit(series: np.ndarray, options: Options, k: int | None) -> Fitted[RecipeModel]:
     by, draw = options.settings.get("by", "auto"), options.settings.get("draw", 0)
 
-    def look(sample: np.ndarray) -> tuple[Survey, list[Tensor]]:
-        seen = survey(series, sample, options.device, by, draw)
+    def look(sample: np.ndarray) -> tuple[Survey, list[np.ndarray]]:
+        seen = survey(series, sample, usable_device(options.device), by, draw)
         return seen, find_islands(seen.graphs)
 
-    def settle(
-        sample: np.ndarray, seen: Survey, islands: list[Tensor]
-    ) -> tuple[Fitted[RecipeModel], dict[int, float]]:
+    def settle(sample: np.ndarray, seen: Survey, islands: list[np.ndarray]) -> Fitted[RecipeModel]:
         examples, evidence = Examples.among(sample, options.examples), dict[int, float]()
-        if k == len(examples.clusters.unique()):  # no cluster is left to be found without examples
-            memberships = torch.ones(len(sample), 1)
+        if k == len({*examples.clusters}):  # no cluster is left to be found without examples
+            memberships = np.ones((len(sample), 1), np.float32)
         else:
             memberships, evidence = _divide(series, seen.graphs, islands, k, by)
         if options.examples:
-            memberships = follow(seen.graphs, examples, memberships.argmax(dim=1), k)
-            memberships[examples.rows] *= 1000 * len(sample)  # so that copies follow an example
-        model = _assemble(series, seen, _pool_copies(memberships, series, sample), options)
+            memberships = follow(seen.graphs, examples, memberships.argmax(axis=1), k)
+        model = RecipeModel.fit(seen, memberships, examples.rows)
+        model.device = options.device
+        if evidence:
+            model.k_evidence = evidence
         if len(sample) < len(series):
-            return Fitted(model, apply(model.encode, series, options.device)), evidence
-        return Fitted(model, model.anchors.latents[sample.argsort()]), evidence
+            parts = slices(len(series), series[0].size)
+            return Fitted(model, np.concatenate([model.encode(series[part]) for part in parts]))
+        offsets = np.stack([graph.offsets for graph in seen.graphs], axis=1)
+        return Fitted(model, model.anchors.scaled(offsets)[sample.argsort()])
 
     fewest = 4 * options.n_clusters
     sample = even_sample(series, own_order(series), max(SAMPLE, fewest), fewest)
     sample = np.concatenate([sample, np.setdiff1d(np.fromiter(options.examples, int), sample)])
-    fitted, evidence = settle(sample, *look(sample))
+    fitted = settle(sample, *look(sample))
     strangers = _strangers(fitted, sample)
     if len(strangers) == 0:
-        return fitted, evidence
+        return fitted
     # A second pass over all series is worth its cost only if the strangers form a group.
     wider = np.concatenate([sample, strangers])
     seen, islands = look(wider)
     if any(_is_new(island, len(sample)) for island in islands):
         return settle(wider, seen, islands)
-    return fitted, evidence
+    return fitted
 
 
 def _divide(
-    series: np.ndarray, graphs: list[Graph], islands: list[Tensor], k: int | None, by: str
-) -> tuple[Tensor, dict[int, float]]:
+    series: np.ndarray, graphs: list[Graph], islands: list[np.ndarray], k: int | None, by: str
+) -> tuple[np.ndarray, dict[int, float]]:
     """Label-free memberships and, where `k` is to be chosen, the evidence for each number."""
     if k:
         return tightest(graphs, k) if by in POINTWISE else partition(graphs, k, islands), {}
@@ -103,40 +102,11 @@ def _strangers(fitted: Fitted[RecipeModel], sample: np.ndarray) -> np.ndarray:
     """The series outside the sample that are least like any in it."""
     if len(sample) == len(fitted.latents):
         return sample[:0]
-    isolation = fitted.model.anchors.isolation(fitted.latents).cpu().numpy()
+    isolation = fitted.model.anchors.isolation(fitted.latents)
     far = np.flatnonzero(isolation > STRANGER)
     far = far[np.argsort(-isolation[far], kind="stable")[:MOST_STRANGERS]]
     return far[~np.isin(far, sample)] if len(far) >= SMALLEST else sample[:0]
 
 
-def _is_new(island: Tensor, known: int) -> bool:
+def _is_new(island: np.ndarray, known: int) -> bool:
     return bool(island[known:].any())
-
-
-def _pool_copies(memberships: Tensor, series: np.ndarray, sample: np.ndarray) -> Tensor:
-    """Copies of a series get their mean memberships, since ties among neighbours can part them."""
-    hashes = [value_hash(series[row]) for row in sample]
-    kinds = torch.from_numpy(np.unique(hashes, return_inverse=True)[1])
-    sums = torch.zeros_like(memberships).index_add_(0, kinds, memberships)
-    return F.normalize(sums[kinds], p=1, dim=1)
-
-
-def _assemble(
-    series: np.ndarray, seen: Survey, memberships: Tensor, options: Options
-) -> RecipeModel:
-    (anchors, k), (_, channels, length) = memberships.shape, series.shape
-    features = {
-        view: len(projection.mean)
-        for view, projection in zip(seen.describer.views, seen.projections, strict=True)
-    }
-    gains = torch.stack([projection.whitening for projection in seen.projections]).cpu()
-    model = RecipeModel(
-        channels, length, k, features, gains.shape[1], anchors, seen.describer.likeness.by
-    )
-    weights = emphasis(seen.graphs, memberships.argmax(dim=1), k)
-    labels = model.anchors.fit(seen.graphs, gains, weights, memberships)
-    model.describer, model.projections = seen.describer, nn.ModuleList(seen.projections)
-    model.to(options.device)
-    if not options.labels_only:
-        model.evidence.fit(seen.first_features, labels.to(options.device))
-    return model.eval()

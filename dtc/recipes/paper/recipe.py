@@ -1,13 +1,17 @@
 """The paper's phases in order, and the model that they leave."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from dtc.model.clustering import ClusteringLayer
-from dtc.recipes.base import Fitted, Model, Options
+from dtc.model.device import resolve_device
+from dtc.model.network import Network, NetworkModel
+from dtc.recipes.base import Fitted, Options
 from dtc.recipes.paper.autoencoder import Autoencoder, TunedAutoencoder
 from dtc.recipes.paper.heatmap import HeatmapNetwork, train_heatmap
 from dtc.recipes.paper.metrics import METRICS
@@ -18,7 +22,7 @@ from dtc.recipes.paper.training import Schedule, initial_clustering, latents, tr
 SETTINGS = ("metric", "pool")
 
 
-class RecipeModel(Model):
+class PaperNetwork(Network):
     def __init__(
         self, channels: int, length: int, pool: int, n_clusters: int, metric: str, seed: int
     ) -> None:
@@ -41,28 +45,35 @@ class RecipeModel(Model):
 
     def heatmap(self, x: Tensor) -> Tensor:
         maps = self.heatmap_network(self.scaler(x))
-        return maps.take_along_dim(self(x).argmax(dim=1)[:, None, None], dim=1)[:, 0]
+        clusters = self.clustering(self.encode(x)).argmax(dim=1)
+        return maps.take_along_dim(clusters[:, None, None], dim=1)[:, 0]
 
 
 class Start(NamedTuple):
     """A model with pretrained weights and its first centroids."""
 
-    model: RecipeModel
+    model: PaperNetwork
     x: Tensor  # the scaled series
     z: Tensor  # their latents
 
 
-def fit(series: np.ndarray, options: Options) -> Fitted[RecipeModel]:
+def fit(series: np.ndarray, options: Options) -> Fitted[NetworkModel]:
+    options = replace(options, device=resolve_device(options.device))
     pool = options.settings.get("pool")
     autoencoder = pretrained_autoencoder(series, pool, options.seed, options.device)
-    return finish(start(series, autoencoder, options), options, Schedule())
+    model, z = finish(start(series, autoencoder, options), options, Schedule())
+    return model.fitted(z)
+
+
+def rebuild(config: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> NetworkModel:
+    return NetworkModel.rebuild(PaperNetwork, config, arrays)
 
 
 def start(series: np.ndarray, autoencoder: Autoencoder, options: Options) -> Start:
     """Place the centroids by complete linkage on the pretrained latents."""
     _, channels, length = series.shape
     k, metric, seed = options.n_clusters, options.settings.get("metric", "CID"), options.seed
-    model = RecipeModel(channels, length, autoencoder.pool, k, metric, seed)
+    model = PaperNetwork(channels, length, autoencoder.pool, k, metric, seed)
     model.autoencoder = autoencoder
     model.to(options.device)
     model.scaler, x = scale(series, options.device)
@@ -72,10 +83,10 @@ def start(series: np.ndarray, autoencoder: Autoencoder, options: Options) -> Sta
 
 
 @torch.enable_grad()
-def finish(begun: Start, options: Options, schedule: Schedule) -> Fitted[RecipeModel]:
+def finish(begun: Start, options: Options, schedule: Schedule) -> tuple[PaperNetwork, Tensor]:
     """Train the weights and centroids jointly, and then the heatmap network on their clusters."""
     model, x, z = begun
     z = train_jointly(model.autoencoder, model.clustering, x, z, options.seed, schedule)
     if not options.labels_only:
         train_heatmap(model.heatmap_network, x, model.clustering(z).argmax(dim=1), options.seed)
-    return Fitted(model, z)
+    return model, z

@@ -11,7 +11,7 @@ from scipy.ndimage import gaussian_filter1d
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from dtc.estimator import DTC
-from dtc.selection import STABLE
+from dtc.verdict import STABLE
 from workflow.study.scoring.results import write_results
 
 LENGTH = 96

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from dtc.files import write_text
-from dtc.selection import STABLE, WEAK
+from dtc.verdict import STABLE, WEAK
 from workflow.study.figures.markup import markdown
 from workflow.study.scoring.groups import members, spread
 from workflow.study.scoring.results import read_results, write_results

@@ -11,8 +11,8 @@ from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from dtc.data.dataset import Dataset
 from dtc.data.mms.field import Segment
 from dtc.estimator import DTC
-from dtc.recipes.base import apply
-from dtc.recipes.transient.recipe import RecipeModel
+from dtc.model.network import apply
+from dtc.recipes.transient.network import TransientNetwork
 from workflow.study.baselines.detectors import matched_filter, window_std
 from workflow.study.data.inject import bipolar_pulse, injected_windows
 from workflow.study.scoring.heatmaps import hit_rate
@@ -113,7 +113,7 @@ def _score(dataset: Dataset, estimator: dict[str, Any]) -> dict[str, float]:
 
 def _fixed_bank(series: np.ndarray) -> dict[str, np.ndarray]:
     """The recipe's two features, with no colour, shape or weight learned."""
-    model = RecipeModel(series.shape[1], series.shape[2], 2, "bipolar", odds=True)
+    model = TransientNetwork(series.shape[1], series.shape[2], 2, "bipolar")
     contrast, size = model.features(apply(model.measure, series, "cpu")).numpy().T
     return {"fixed_contrast": contrast, "fixed_size": size}
 
