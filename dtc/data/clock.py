@@ -14,7 +14,14 @@ if TYPE_CHECKING:
 
 SECOND, HOUR, DAY = (np.timedelta64(1, unit) for unit in ("s", "h", "D"))
 FIRST_MONDAY = np.datetime64("1970-01-05", "ns")
-UNITS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1, "milliseconds": 1e-3}
+UNITS = {
+    "years": 31_556_952,
+    "days": 86_400,
+    "hours": 3600,
+    "minutes": 60,
+    "seconds": 1,
+    "milliseconds": 1e-3,
+}
 
 
 def zoned(times: np.ndarray, zone: str) -> "pd.Index":
@@ -89,7 +96,7 @@ def span_text(times: np.ndarray, zone: str = "") -> str:
 def unit_for(seconds: float) -> str:
     """The largest of `UNITS` that a duration holds twice, or exactly once."""
     fitting = (unit for unit, size in UNITS.items() if seconds >= 2 * size or seconds == size)
-    return next(fitting, "seconds" if seconds >= 0.5 or not seconds else "milliseconds")
+    return next(fitting, "seconds" if seconds >= 1 or not seconds else "milliseconds")
 
 
 def in_words(seconds: float) -> str:

@@ -15,6 +15,7 @@ from dtc.errors import InputError, option
 
 EARLY = 0.1  # of a step: a sample stamped this much too early still counts as on time
 LEAST_SHARE = 0.5  # of the usual number of samples, below which a window is left out
+MOST_EMPTY = 20  # windows for each that has samples; if there are more, they go unnamed
 DAY_NS = 86_400 * 10**9
 MONTH_NS = 30.436875 * DAY_NS
 
@@ -46,8 +47,13 @@ def cut(samples: Samples, size: str, hop: str) -> Dataset:
         begins, lows, highs = _spans(axis, slice(*bounds[index : index + 2]), *durations)
         spans.append((np.full(len(begins), index), begins, lows, highs))
     owners, begins, lows, highs = map(np.concatenate, zip(*spans, strict=True))
-    if not len(begins):
+    if not (held := highs > lows).any():
         raise InputError(f"no sample falls in a window of {size} every {hop}")
+    starts = from_wall_clock(axis.as_times(begins), zone)
+    ids = as_text(starts, samples.zone)
+    if len(samples.ids) > 1:
+        ids = np.char.add(np.char.add(samples.ids[owners].astype(str), " / "), ids)
+    begins, lows, highs = begins[held], lows[held], highs[held]
     check_cells(max(len(begins) * axis.length, (highs - lows).sum()) * samples.values.shape[1])
 
     # A sample appears here once for each window that holds it.
@@ -58,20 +64,18 @@ def cut(samples: Samples, size: str, hop: str) -> Dataset:
     means = [group_means(cells, channel[rows], count) for channel in samples.values.T]
     values = np.stack([one.reshape(-1, axis.length) for one in means], axis=1)
 
-    starts, times = from_wall_clock(axis.as_times(begins), zone), np.arange(axis.length) * 1.0
-    ids = as_text(starts, samples.zone)
-    if len(samples.ids) > 1:
-        ids = np.char.add(np.char.add(samples.ids[owners].astype(str), " / "), ids)
+    times = np.arange(axis.length, dtype=float)
     dataset = Dataset(
         values,
-        ids,
+        ids[held],
         None if samples.labels is None else _commonest(samples.labels, rows, window),
         channels=samples.channels,
         times=np.rint(times * axis.step_seconds * 1e9).astype("m8[ns]")
         if axis.step_seconds
         else times,
         step_seconds=axis.step_seconds,
-        starts=starts,
+        starts=starts[held],
+        left_out=dict.fromkeys(map(str, ids[~held]), "no samples"),
         window=(size, hop),
         zone=samples.zone,
         attributes=summarised(samples.attributes, rows, window, len(begins)),
@@ -155,7 +159,7 @@ def _axis(samples: Samples, size: Duration, hop: Duration) -> _Axis:
 def _spans(
     axis: _Axis, rows: slice, size: Duration, hop: Duration
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The windows that hold any of one recording's rows: where each begins, and its own rows."""
+    """The windows over one recording's rows: where each begins, and its own rows."""
     places = counted = axis.places[rows]
     if hop.unit != axis.unit:  # a hop of months
         counted = places.astype("M8[ns]").astype("M8[M]").astype(np.int64)
@@ -164,8 +168,10 @@ def _spans(
     latest = np.unique((counted - origin) // hop.amount)
     # Each sample also lies in the windows that began up to `reach` hops before.
     reach = int(np.ceil(_nominal(size) / _nominal(hop))) + (size.unit != hop.unit)
-    runs = np.minimum(np.diff(latest, prepend=latest[0] - 1), reach)
-    check_cells(runs.sum() * axis.length)
+    runs = np.diff(latest, prepend=latest[0] - 1)
+    check_cells(np.minimum(runs, reach).sum() * axis.length)
+    if runs.sum() > MOST_EMPTY * len(latest):
+        runs = np.minimum(runs, reach)
     numbers = np.arange(runs.sum()) + np.repeat(latest + 1 - np.cumsum(runs), runs)
     begins = origin + numbers * hop.amount
     if hop.unit != axis.unit:
@@ -176,7 +182,7 @@ def _spans(
         ends = (months + size.amount + (dates - months)).astype(np.int64)
     lows, highs = np.searchsorted(places, begins), np.searchsorted(places, ends)
     # Of the windows that run past the end of the recording, only the first says anything new.
-    kept = (highs > lows) & (np.cumsum(highs == len(places)) <= 1)
+    kept = np.cumsum(highs == len(places)) <= 1
     return begins[kept], rows.start + lows[kept], rows.start + highs[kept]
 
 

@@ -1,8 +1,10 @@
 """The one parser of times, for tables, lists of events and arrays. docs/times.md has the rules."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 from zoneinfo import available_timezones
 
@@ -31,7 +33,7 @@ _ZONE_NAMES = {
 _REGIONS = ("EST5EDT", "CST6CDT", "MST7MDT", "PST8PDT", "WET", "CET", "EET", "Australia/Sydney")
 _ZONE = (
     r"(?i)^(?P<wall>.*?(?::\d\d|\dT\d{2,6})(?:[.,]\d+)*(?: ?[ap]\.?m\.?)?) ?"
-    r"(?P<zone>(?:z|ut|[a-z]{3,5})?(?: ?[-+]\d\d?(?::?\d\d)?)?)$"
+    r"(?P<zone>(?:z|ut|[a-z]{3,5})?(?: ?[-+][01]?\d(?::?[0-5]\d)?)?)$"
 )
 _STAMP = (
     r"(?i)^(.*?)[T ,/_-]*(?:(?<![\d:])(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?(?: ?([ap])\.?m\.?)?)?$"
@@ -59,6 +61,10 @@ class Times(NamedTuple):
     leap: np.ndarray | int = 0
     remark: str = ""  # what was guessed
 
+    def moved_to(self, zone: str | None) -> "Times":
+        """The same instants in another zone. Times that have no zone stay as they are."""
+        return self._replace(zone=common_zone(zone or "", self.values, self.zone))
+
 
 class UnreadableTime(InputError):
     def __init__(self, row: int, cause: str, column: int = 0) -> None:
@@ -70,14 +76,13 @@ def parse_times(
     cells: Any,
     name: str = "",
     date_format: str | None = None,
-    zone: str | None = None,
     instants: bool = False,
     local: bool = False,
 ) -> Times:
     """Text, numbers or dates as times. A blank is NaT or NaN; what cannot be read is an error.
 
     `name` is the column's, which may tell what its numbers count. `date_format` is as in strptime,
-    or "unix" or "tt2000". Times that have a zone are moved to `zone`. With `instants` the result
+    or "unix" or "tt2000". With `instants` the result
     is always dates: small numbers are seconds since 1970, and the order of day and month is never
     guessed. With `local`, times whose offsets belong to no one zone each keep their wall clock.
     """
@@ -85,7 +90,7 @@ def parse_times(
     if isinstance(index, pd.CategoricalIndex):
         codes, distinct = pd.factorize(index, use_na_sentinel=False)
         try:
-            times = parse_times(np.asarray(distinct), name, date_format, zone, instants, local)
+            times = parse_times(np.asarray(distinct), name, date_format, instants, local)
         except UnreadableTime as error:
             raise UnreadableTime(int(np.argmax(codes == error.row)), str(error)) from None
         leap = np.broadcast_to(times.leap, len(distinct))
@@ -108,7 +113,21 @@ def parse_times(
         times = _from_text(index, date_format, not instants, local)
     if instants and times.values.dtype.kind == "m":
         times = times._replace(values=np.datetime64(0, "ns") + times.values)
-    return times._replace(zone=common_zone(zone or "", times.values, times.zone))
+    return times
+
+
+def zone_of_dates(utc: np.ndarray, dates: np.ndarray) -> str | None:
+    """A zone in which each of these instants falls on the local date that stands beside it."""
+    changes = np.flatnonzero(dates[1:] != dates[:-1])
+    if not 0 < 4 * len(changes) < len(dates) or (np.abs(utc - dates) > 2 * DAY).any():
+        return None  # it takes several times a day to show where midnight lies
+    some = np.append(changes, changes + 1)[:: 1 + len(changes) // 50]
+    offsets = sorted(range(-720, 841, 30), key=lambda minutes: (minutes % 60, abs(minutes)))
+    for zone in chain(["UTC"], map(offset_text, offsets), _zones()):
+        days = (wall_clock(utc[rows], zone).astype("M8[D]") == dates[rows] for rows in (some, ...))
+        if all(same.all() for same in days):
+            return zone
+    return None
 
 
 def to_tt2000(times: Times | np.ndarray) -> np.ndarray:
@@ -263,13 +282,19 @@ def _with_offsets(wall: np.ndarray, offsets: np.ndarray, local: bool) -> Times:
         return Times(utc, zone=offset_text(minutes[0]) if minutes.any() else "UTC")
     changes = np.flatnonzero(np.diff(minutes))[:20]
     some = known[np.concatenate([changes, changes + 1])]
-    for zone in (*_REGIONS, *sorted(name for name in available_timezones() if "/" in name)):
-        with suppress(KeyError):  # a zone that is newer than pandas' own list
-            if all((wall_clock(utc[rows], zone) == wall[rows]).all() for rows in (some, known)):
-                return Times(utc, zone=zone)
+    for zone in _zones():
+        if all((wall_clock(utc[rows], zone) == wall[rows]).all() for rows in (some, known)):
+            return Times(utc, zone=zone)
     if local:
         return Times(wall, remark="the zones differ, so each time is local")
     return Times(utc, zone="UTC", remark="the zones differ, so times are in UTC")
+
+
+def _zones() -> Iterator[str]:
+    yield from _REGIONS
+    for name in sorted(name for name in available_timezones() if "/" in name):
+        with suppress(KeyError):  # a zone that is newer than pandas' own list
+            yield str(pd.Timestamp(0, tz=name).tz)
 
 
 def _wall_clock(cells: pa.Array, form: str | None, guess: bool) -> tuple[Times, np.ndarray]:

@@ -8,7 +8,7 @@ import pandas as pd
 from dtc.data.clock import DAY, HOUR, wall_clock
 from dtc.data.tables import names
 from dtc.data.tables.layout import Layout
-from dtc.data.times import Times, UnreadableTime, parse_times
+from dtc.data.times import Times, UnreadableTime, parse_times, zone_of_dates
 from dtc.errors import InputError
 
 
@@ -17,6 +17,10 @@ def read_times(columns: list[pd.Series], said: Layout) -> Times:
 
     Each column is named by its header. `UnreadableTime` gives the row and column of a bad cell.
     """
+    return _joined(columns, said).moved_to(said.zone)
+
+
+def _joined(columns: list[pd.Series], said: Layout) -> Times:
     numeric = [j for j, cells in enumerate(columns) if cells.dtype.kind in "fiu"]
     parts = {names.calendar_part(str(columns[j].name)): j for j in numeric}
     parts.pop(None, None)
@@ -30,7 +34,7 @@ def read_times(columns: list[pd.Series], said: Layout) -> Times:
     if dates := kinds.get("M"):
         local = wall_clock(dates.values, dates.zone)
         if (local != local.astype("M8[D]")).any() or not (numbers or "m" in kinds):
-            return dates
+            return _localised(dates, whole)
     if "f" in kinds and not {"M", "m"} & kinds.keys():
         return whole[0]
 
@@ -65,7 +69,7 @@ def header_times(titles: list[str], said: Layout) -> Times | None:
         text = np.array([names.around_date(title)[1].replace("_", "-") for title in titles], object)
     if dated or said.date_format:
         try:
-            times = _parsed(text, "", said)
+            times = _parsed(text, "", said).moved_to(said.zone)
         except UnreadableTime as error:
             if plainly:
                 raise InputError(f"in the header, {error}") from None
@@ -89,8 +93,18 @@ def past_midnight(times: np.ndarray, series: np.ndarray | None = None) -> np.nda
     return times + wraps.groupby(rows.ngroup()).cumsum().to_numpy() * DAY
 
 
+def _localised(times: Times, beside: list[Times]) -> Times:
+    """UTC times take their zone from a column of local dates, so that days end where those do."""
+    for other in beside:
+        dated = times.zone == "UTC" and not other.zone and other.values.dtype.kind == "M"
+        if dated and (zone := zone_of_dates(times.values, other.values)) not in (None, "UTC"):
+            remark = f"the zone {zone} fits the column of local dates"
+            return times._replace(zone=zone, remark=remark)
+    return times
+
+
 def _parsed(cells: object, name: str, said: Layout) -> Times:
-    return parse_times(cells, name, said.date_format, said.zone, local=said.window is not None)
+    return parse_times(cells, name, said.date_format, local=said.window is not None)
 
 
 def _column(cells: pd.Series, column: int, said: Layout) -> Times:
