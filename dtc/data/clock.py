@@ -95,8 +95,11 @@ def span_text(times: np.ndarray, zone: str = "") -> str:
 
 def unit_for(seconds: float) -> str:
     """The largest of `UNITS` that a duration holds twice, or exactly once."""
-    fitting = (unit for unit, size in UNITS.items() if seconds >= 2 * size or seconds == size)
-    return next(fitting, "seconds" if seconds >= 1 or not seconds else "milliseconds")
+    if 0 < seconds < 1:
+        return "milliseconds"
+    return next(
+        (u for u, size in UNITS.items() if seconds >= 2 * size > 1 or seconds == size), "seconds"
+    )
 
 
 def in_words(seconds: float) -> str:

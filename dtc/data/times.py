@@ -232,7 +232,7 @@ def _from_text(index: pd.Index, form: str | None, guess: bool, local: bool) -> T
         if any(names) and times.values.dtype.kind == "M":
             offsets = _offsets(names, codes, np.isnat(times.values))
             moved = _with_offsets(times.values, offsets, local)
-            times = moved._replace(remark=moved.remark or times.remark)
+            times = moved._replace(remark="; ".join(filter(None, [times.remark, moved.remark])))
         if second_60.any():
             leaps = np.isin(times.values.astype("M8[s]"), _leap_seconds()[0].astype("M8[s]"))
             if (second_60 & ~leaps).any():
@@ -284,7 +284,7 @@ def _with_offsets(wall: np.ndarray, offsets: np.ndarray, local: bool) -> Times:
     some = known[np.concatenate([changes, changes + 1])]
     for zone in _zones():
         if all((wall_clock(utc[rows], zone) == wall[rows]).all() for rows in (some, known)):
-            return Times(utc, zone=zone)
+            return Times(utc, zone=zone, remark=f"the zone {zone} fits the times' offsets")
     if local:
         return Times(wall, remark="the zones differ, so each time is local")
     return Times(utc, zone="UTC", remark="the zones differ, so times are in UTC")
