@@ -37,7 +37,7 @@ def test_the_page_draws_every_state_and_keeps_names_as_text(log, tmp_path, visit
     page = visit(tmp_path / "out/report.html")
     assert "2 states and 2 changes" in page.inner_text(".verdict")
     assert "ARI 1.00" in page.inner_text(".verdict")
-    page.wait_for_selector("#typical-1 .js-line", state="attached")
+    page.wait_for_selector("#excerpt-1 .js-line", state="attached")
     assert page.locator("#recording .js-line").count() == 3
     assert HOSTILE in page.text_content("#recording")
 

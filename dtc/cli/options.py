@@ -51,6 +51,7 @@ def add_layout(command: argparse.ArgumentParser) -> None:
     add("--sheet", metavar="NAME", help="of a workbook")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     add("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
+    add("--zone", metavar="NAME", help="show times, and cut windows, in this zone: Europe/Oslo")
     add(
         "--encoding",
         default=Layout.encoding,

@@ -141,7 +141,7 @@ class States(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         # The outputs are in order of time, whatever the order of the rows.
         recording = replace(read_source(X, channels=self.channels_), row_steps=None)
-        return StatesResult(recording, self.predict(recording), self.typical_, self.save)
+        return StatesResult(recording, self.predict(recording), self.save)
 
     def plot(self, X: Any) -> "Figure":
         """A matplotlib figure of the recording, coloured by state."""

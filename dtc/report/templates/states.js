@@ -1,75 +1,73 @@
 // The charts of states.html. Its data come from dtc/report/states_page.py.
 
-const axisOf = (channel) => (channel ? `y${channel + 1}` : "y");
-const line = (x, y, channel, state) => ({
-  x, y, yaxis: axisOf(channel), mode: "lines", hoverinfo: "x+y",
-  line: { color: data.colours[state], width: 1 },
-});
+const timeAxis = data.undated ? { tickformat: "%H:%M:%S" } : {};
+const pieces = Array.from(data.states, (state, i) => ({ state, first: data.firsts[i], next: data.firsts[i + 1] }));
+const starts = pieces.map(({ first }) => data.x[first]);
+const ends = pieces.map(({ next }, i) => data.x[data.joins[i] ? next : next - 1]);
 
-/** A y axis for each channel, one below the other, from the height `top` down. */
-function stackedAxes(top, more = () => ({})) {
-  const height = top / data.channels.length;
-  const room = Math.min(0.25 * height, 0.1); // for the channel's name
-  const layout = { annotations: [] };
-  data.channels.forEach((name, i) => {
-    const domain = [Math.max(0, top - (i + 1) * height), top - i * height - room];
-    layout[axisOf(i).replace("y", "yaxis")] = { domain, nticks: 4, tickfont: { size: 10 }, ...more(i) };
-    layout.annotations.push({
-      text: plain(name, 40), font: { size: 10 }, showarrow: false, borderpad: 0,
-      xref: "paper", yref: "paper", x: 0, y: domain[1], xanchor: "left", yanchor: "bottom",
-    });
+/** A trace for each state, which breaks between the state's pieces. */
+function recordingTraces(channel) {
+  const points = {};
+  pieces.forEach(({ state, first, next }, i) => {
+    const own = (points[state] ??= []);
+    for (let point = first; point < next; point++) own.push(point);
+    if (data.joins[i] && !data.thinned) own.push(next); // so that a visit of one sample shows
+    own.push(-1, -1);
   });
-  return layout;
-}
-
-/** One trace for each state and channel, which breaks between the state's pieces. */
-function recordingLines() {
-  const points = data.colours.map(() => []);
-  data.segments.forEach((segment, piece) => {
-    const own = points[data.states[segment]];
-    for (let i = data.firsts[piece]; i < data.firsts[piece + 1]; i++) own.push(i);
-    own.push(-1);
-  });
-  return points.flatMap((own, state) => {
-    const pick = (values) => own.map((i) => (i < 0 ? null : values[i]));
-    return data.lines.map((values, channel) => line(pick(data.x), pick(values), channel, state));
+  return Object.entries(points).map(([state, own]) => {
+    const pick = (values) => own.map((point) => (point < 0 ? null : values[point]));
+    const signal = { x: pick(data.x), y: pick(data.y[channel]), thinned: data.thinned };
+    return signalTrace(signal, data.colours[state], `State ${state}`);
   });
 }
 
-whenSeen("recording", () => {
-  const count = data.channels.length;
-  const strip = timelineTrace({
-    starts: data.starts, ends: data.ends, colours: data.colours,
-    groups: Array.from(data.segments, (segment) => data.states[segment]),
-    label: (i) => `State ${data.states[data.segments[i]]}<br>${plain(data.spans[data.segments[i]], 80)}`,
+/** Show a span, with a quarter as much on each side, so that its changes are in view. */
+function zoom(start, end) {
+  const dated = typeof start === "string";
+  const [from, to] = [start, end].map((place) => (dated ? Date.parse(`${place}Z`) : place));
+  const wider = [from - (to - from || 1) / 4, to + (to - from || 1) / 4];
+  Plotly.relayout("recording", { "xaxis.range": wider.map((place) => (dated ? new Date(place).toISOString().slice(0, -1) : place)) });
+  byId("recording").scrollIntoView({ block: "nearest" });
+}
+
+whenSeen("recording", async () => {
+  const order = Object.keys(data.colours), colours = Object.values(data.colours);
+  const groups = pieces.map(({ state }) => order.indexOf(String(state)));
+  const strip = timelineTrace({ starts, ends, groups, colours, label: (i) => `State ${pieces[i].state}` });
+  const rangebreaks = Array.from(data.closed[0], (start, i) => ({ bounds: [start, data.closed[1][i]] }));
+  // Even ticks would fall into the closed gaps, so they stand at samples until the reader zooms in.
+  const count = Math.ceil(byId("recording").clientWidth / 130), closed = rangebreaks.length > 0;
+  const tickvals = Array.from({ length: count }, (_, i) => data.marks[Math.floor((i / count) * data.marks.length)]);
+  const ticks = closed && { tickvals, ticktext: tickvals.map((place) => place.slice(0, 16).replace("T", "<br>")) };
+  const onClick = ({ customdata: piece }) => Number.isInteger(piece) && zoom(starts[piece], ends[piece]);
+  await panels("recording", data.channels, recordingTraces, { xaxis: { ...timeAxis, rangebreaks, ...ticks }, strip, onClick });
+  const lowest = `xaxis${data.channels.length > 1 ? data.channels.length : ""}`;
+  byId("recording").on("plotly_relayout", (change) => {
+    const moved = Object.keys(change).filter((key) => /^xaxis.*range/.test(key));
+    if (closed && moved.length) Plotly.relayout("recording", { [`${lowest}.tickmode`]: moved.some((key) => key.endsWith("autorange")) ? "array" : "auto" });
   });
-  const top = 1 - 0.3 / (count + 2);
-  const ticks = data.ticks && { tickvals: [...data.ticks.at], ticktext: data.ticks.text, tickangle: 45 };
-  const layout = {
-    ...stackedAxes(top),
-    [`yaxis${count + 1}`]: { domain: [top, 1], visible: false, fixedrange: true },
-    xaxis: { anchor: axisOf(count - 1), ...ticks, ...(data.clock && { tickformat: "%H:%M:%S" }) },
-    margin: { l: 60, r: 12, t: 28, b: 30 },
-  };
-  const zoom = ({ customdata: piece }) => {
-    if (piece === undefined || piece === null) return;
-    Plotly.relayout("recording", { "xaxis.range": [data.starts[piece], data.ends[piece]] });
-  };
-  return chart("recording", [...recordingLines(), { ...strip, yaxis: axisOf(count) }], layout, zoom);
 });
 
 const ranges = data.channels.map((_, channel) => {
-  const values = data.typical.flatMap(({ lines }) => [...lines[channel]]).filter(Number.isFinite);
+  const values = data.excerpts.flatMap(({ y }) => [...y[channel]]).filter(Number.isFinite);
   const low = Math.min(...values), high = Math.max(...values), room = (high - low) / 20 || 1;
   return [low - room, high + room];
 });
-const longest = Math.max(...data.typical.map(({ x }) => x.at(-1)));
 
-data.typical.forEach(({ x, lines }, index) => {
-  const layout = {
-    ...stackedAxes(1, (channel) => ({ range: ranges[channel] })),
-    xaxis: { anchor: axisOf(lines.length - 1), range: [0, longest], title: { text: data.unit } },
-  };
-  const traces = lines.map((values, channel) => line(x, values, channel, data.shown[index]));
-  whenSeen(`typical-${index}`, () => chart(`typical-${index}`, traces, layout));
+data.excerpts.forEach(({ x, y, thinned, state }, index) => {
+  const traces = (channel) => [signalTrace({ x, y: y[channel], thinned }, data.colours[state])];
+  const options = { xaxis: timeAxis, yaxisOf: (channel) => ({ range: ranges[channel] }), height: 4.5 };
+  whenSeen(`excerpt-${index}`, () => panels(`excerpt-${index}`, data.channels, traces, options));
+});
+
+list("segments", {
+  count: data.lasted.length,
+  file: "segments.csv",
+  columns: [
+    { name: "start", value: (row) => data.segments.start[row] },
+    { name: "end", value: (row) => data.segments.end[row] },
+    { name: "state", value: (row) => data.segments.state[row], colour: (row) => data.colours[data.segments.state[row]] },
+    { name: data.lastedName, value: (row) => +data.lasted[row].toPrecision(9) },
+  ],
+  onClick: (row) => zoom(data.spans[0][row], data.spans[1][row]),
 });
