@@ -1,21 +1,17 @@
 """Deep Temporal Clustering, from raw files to the paper's results. See docs/workflow.md."""
 
-import sys
 from importlib.metadata import version
 
 from snakemake.utils import min_version
 
-from dtc.errors import InputError
 from workflow.wiring import warm
 from workflow.wiring.jobs import VARIABLES
-from workflow.wiring.settings import load_settings
+from workflow.wiring.settings import checking_config, load_settings
 
 min_version("9.27")
 
-try:
+with checking_config():
     config = load_settings(config)
-except InputError as error:
-    sys.exit(f"Error in the config: {error}")
 
 
 report: "workflow/report/workflow.rst"
@@ -31,31 +27,32 @@ onstart:
 
 include: "workflow/paper.smk"
 include: "workflow/rules/demo.smk"
+include: "workflow/rules/files.smk"
 include: "workflow/rules/scan.smk"
 include: "workflow/rules/states.smk"
 include: "workflow/rules/benchmark.smk"
 include: "workflow/rules/speed.smk"
 
 
+complete(workflow.rules, OUT)
+
+
 rule all:
     """Table 1, Figures 3 and 4, the ablation, and a page for each of the user's files."""
     default_target: True
-    localrule: True
     input:
-        rules.report_results.output,
-        expand(rules.report_clusters.output, dataset=config["files"]),
+        rules.report_results.output if config["datasets"] else [],
+        expand(rules.cluster_file.output, dataset=FILES),
         rules.states.input,
 
 
 rule paper_data:
     """The prepared data sets alone."""
-    localrule: True
     input:
         prepared(PAPER_SETS),
 
 
 rule paper_fits:
     """The fits of the paper's recipe alone."""
-    localrule: True
     input:
         expand(rules.fit_paper.output, dataset=PAPER_SETS, metric=config["metrics"], trial=TRIALS),

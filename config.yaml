@@ -45,7 +45,7 @@ scan: {probe: null, start: null, end: null, folder: null, listed: null, mode: sr
 
 # The `benchmark` and `speed` targets stop a peer after `cap` seconds on one set.
 benchmark: {cap: 120}
-speed: {datasets: [paper, dev], repeats: 3, cap: 10}
+speed: {datasets: [paper, dev], repeats: 3, cap: 30}
 
 sources:
   zenodo: https://zenodo.org

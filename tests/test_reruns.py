@@ -13,8 +13,7 @@ import pytest
 from dtc import DTC
 from tests.checkout import OWN, Checkout, set_up_study, stock
 from tests.servers import Servers
-from workflow.study.data.fits import Fit
-from workflow.study.data.store import load_dataset
+from workflow.study.data.store import Fit, load_dataset
 
 SUMMARIES = {"score", "tabulate", "plot_figure4", "report_results"}
 OWN_PAGE = {"fit_file", "report_clusters"}

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from workflow.study.data.fits import Fit
+from workflow.steps.score.dataset import score_trials
+from workflow.study.data.store import Fit
 from workflow.study.figures.markup import latex, markdown
 from workflow.study.figures.table1 import wide_table
 from workflow.study.scoring import claims, comparison, heatmaps, roc
-from workflow.study.scoring.summary import score_trials
 
 
 def noisy(n, k, seed, strength=1.0):

@@ -11,9 +11,9 @@ from dtc.errors import InputError
 from tests.servers import RECORDS, Servers, zipped
 from workflow.steps.fetch import demo_mirror as make_demo_mirror
 from workflow.steps.fetch import ucr as fetch_ucr
+from workflow.steps.fetch.ucr import read_records
 from workflow.steps.prepare import injected as prepare_injected
 from workflow.steps.prepare import ucr as prepare_ucr
-from workflow.study.archives.ucr import read_records
 from workflow.study.data.store import load_dataset
 
 VALUES = np.random.default_rng(0).normal(size=(8, 12)).round(4)

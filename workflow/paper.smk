@@ -8,3 +8,6 @@ include: "rules/prepare.smk"
 include: "rules/fit.smk"
 include: "rules/score.smk"
 include: "rules/report.smk"
+
+
+complete(workflow.rules, OUT)

@@ -1,181 +1,139 @@
-"""The default recipe on the UCR sets of `datasets`: alone, and against other clusterers."""
+"""The default recipe on labelled data: alone, and against other clusterers."""
 
-from importlib.util import find_spec
-from pathlib import Path
-
-RUNS = f"{OUT}/benchmark/runs/{{dataset}}"
+BENCHMARK = f"{OUT}/benchmark"
+RUNS = f"{BENCHMARK}/runs/{{dataset}}"
 PUBLISHED_ARI, GROUPS = RESOURCES / "ucr_ari.csv", RESOURCES / "ucr_groups.tsv"
-# Sets with several channels are measured too where the mirror has them. They have no download.
-UEA = Path(MIRROR or "", "uea")
-UEA_SETS = sorted(path.stem for path in UEA.glob("*.npz")) if MIRROR else []
+UEA = {Path(path).stem: path for path in in_mirror("uea/*.npz")}  # sets with several channels
+FIELD = [Path(path).parent for path in in_mirror("field/jobs.tsv")]
+# Timings are taken on the CPU.
+OURS = {"estimator": estimator("multiscale", device="cpu"), "trials": config["trials"]}
 
 
-# All trials are one job, since imports cost more than they do. Timings are taken on the CPU.
-use rule job as benchmark_ours with:
+use rule job as trials with:
+    """A template for the jobs that run all trials, since a job each would cost more than they do."""
+    resources:
+        **needs(minutes=5 + config["trials"] * config["benchmark"]["cap"] / 20),
+
+
+use rule trials as benchmark_ours with:
+    """Time and score the default recipe on one UCR set."""
     input:
         **PREPARED,
     output:
         scores=f"{RUNS}/ours.csv",
         measures=f"{RUNS}/measures.csv",
     params:
-        **step(
-            "benchmark.ours",
-            loads=recipe("multiscale"),
-            estimator=estimator("multiscale", device="cpu"),
-            trials=config["trials"],
-        ),
-    log:
-        f"{LOGS}/benchmark_ours/{{dataset}}.log",
-    resources:
-        **cpu_needs(1100, 3 + config["trials"] / 2, mem_per_mb=8, minutes_per_mb=0.3),
+        **step("benchmark.ours", **OURS),
 
 
-use rule job as benchmark_uea with:
+use rule trials as benchmark_uea with:
+    """Score the default recipe on one UEA set of the mirror."""
     input:
-        RECORD_START,
-        file=ancient(str(UEA / "{dataset}.npz")),
+        file=lambda w: ancient(UEA[w.dataset]),
     output:
-        measures=f"{OUT}/benchmark/uea/{{dataset}}.csv",
+        measures=f"{BENCHMARK}/uea/{{dataset}}.csv",
     params:
-        **step(
-            "benchmark.uea",
-            reads=lambda w: [UEA / f"{w.dataset}.npz"],
-            loads=recipe("multiscale"),
-            estimator=estimator("multiscale", device="cpu"),
-            trials=config["trials"],
-        ),
-    log:
-        f"{LOGS}/benchmark_uea/{{dataset}}.log",
-    resources:
-        **cpu_needs(1100, 3 + config["trials"] / 2),
+        **step("benchmark.uea", reads=lambda w: [UEA[w.dataset]], **OURS),
 
 
-# Noise, which should get no groups, and small groups, which should be found.
-use rule job as benchmark_simulated with:
-    input:
-        RECORD_START,
+use rule trials as benchmark_simulated with:
+    """Run the default recipe on simulated noise, and on simulated small groups."""
     output:
-        measures=f"{OUT}/benchmark/simulated.csv",
+        measures=f"{BENCHMARK}/simulated.csv",
     params:
-        **step(
-            "benchmark.simulated",
-            loads=recipe("multiscale"),
-            estimator=estimator("multiscale", device="cpu"),
-            trials=config["trials"],
-        ),
-    log:
-        f"{LOGS}/benchmark_simulated.log",
-    resources:
-        **cpu_needs(1100, 3 + config["trials"] / 2),
+        **step("benchmark.simulated", **OURS),
 
 
 use rule job as tabulate_trust with:
+    """Tabulate the default recipe's accuracy, repeatability, choice of k and verdicts."""
     input:
         ucr=expand(rules.benchmark_ours.output.measures, dataset=UCR_SETS),
-        uea=expand(rules.benchmark_uea.output.measures, dataset=UEA_SETS),
+        uea=expand(rules.benchmark_uea.output.measures, dataset=UEA),
         simulated=rules.benchmark_simulated.output.measures,
         groups=ancient(GROUPS),
     output:
-        csv=f"{OUT}/benchmark/trust.csv",
+        csv=f"{BENCHMARK}/trust.csv",
         md=shown("benchmark/trust.md", "trust", "Benchmark"),
     params:
-        **step("benchmark.trust", reads=[GROUPS], watch=UCR_SETS + UEA_SETS),
-    log:
-        f"{LOGS}/tabulate_trust.log",
+        **step("benchmark.trust", reads=[GROUPS], watch=[*UCR_SETS, *UEA]),
 
 
-use rule job as benchmark_guided with:
+use rule trials as benchmark_guided with:
+    """Score rounds of examples on one UCR set, with its true labels as the answers."""
     input:
         **PREPARED,
     output:
         scores=f"{RUNS}/guided.csv",
     params:
-        **step(
-            "benchmark.guided",
-            loads=recipe("multiscale"),
-            estimator=estimator("multiscale", device="cpu"),
-            trials=config["trials"],
-            peer=bool(find_spec("cobras_ts") and find_spec("dtaidistance")),
-        ),
-    log:
-        f"{LOGS}/benchmark_guided/{{dataset}}.log",
-    resources:
-        **cpu_needs(1100, 3 + config["trials"] / 2, mem_per_mb=8, minutes_per_mb=0.3),
+        **step("benchmark.guided", peer=bool(find_spec("cobras_ts") and find_spec("dtaidistance")), **OURS),
 
 
 use rule job as tabulate_guided with:
+    """Tabulate the scores after each round of examples."""
     input:
         scores=expand(rules.benchmark_guided.output.scores, dataset=UCR_SETS),
         groups=ancient(GROUPS),
     output:
-        csv=f"{OUT}/benchmark/guided.csv",
-        md=f"{OUT}/benchmark/guided.md",
+        csv=f"{BENCHMARK}/guided.csv",
+        md=f"{BENCHMARK}/guided.md",
     params:
         **step("benchmark.tabulate_guided", reads=[GROUPS], watch=UCR_SETS),
-    log:
-        f"{LOGS}/tabulate_guided.log",
 
 
-use rule job as benchmark_peers with:
+use rule trials as benchmark_field with:
+    """Score the default recipe and k-means on the mirror's real jobs."""
+    input:
+        jobs=ancient(FIELD),
+    output:
+        csv=f"{BENCHMARK}/field.csv",
+        md=shown("benchmark/field.md", "field", "Benchmark"),
+    params:
+        **step("benchmark.field", reads=FIELD, **OURS),
+
+
+use rule trials as benchmark_peers with:
+    """Time and score k-Shape, KASBA and k-means on one UCR set."""
     input:
         **PREPARED,
     output:
         scores=f"{RUNS}/peers.csv",
     params:
         **step("benchmark.peers", trials=config["trials"], cap=config["benchmark"]["cap"]),
-    log:
-        f"{LOGS}/benchmark_peers/{{dataset}}.log",
-    resources:
-        **cpu_needs(1100, 5 + config["trials"] * config["benchmark"]["cap"] / 20, mem_per_mb=10),
 
 
-# Scores beside the published ones, and paired tests.
 use rule job as compare with:
+    """Set the scores beside the published ones, test them in pairs, and draw their ranks."""
     input:
         scores=expand(f"{RUNS}/{{who}}.csv", dataset=UCR_SETS, who=["ours", "peers"]),
         published=ancient(PUBLISHED_ARI),
         groups=ancient(GROUPS),
     output:
         csv=shown("benchmark/scores.csv", "benchmark", "Benchmark"),
-        md=f"{OUT}/benchmark/ari.md",
+        md=f"{BENCHMARK}/ari.md",
         tests=shown("benchmark/tests.csv", "benchmark", "Benchmark"),
-    params:
-        **step("benchmark.compare", reads=[PUBLISHED_ARI, GROUPS], watch=UCR_SETS),
-    log:
-        f"{LOGS}/compare.log",
-
-
-use rule job as plot_benchmark with:
-    input:
-        table=rules.compare.output.csv,
-    output:
         ranks=shown("benchmark/critical_difference.png", "benchmark", "Benchmark"),
         times=shown("benchmark/accuracy_time.png", "benchmark", "Benchmark"),
     params:
-        **step("benchmark.plot"),
-    log:
-        f"{LOGS}/plot_benchmark.log",
+        **step("benchmark.compare", reads=[PUBLISHED_ARI, GROUPS], watch=UCR_SETS),
 
 
 rule trust:
     """The default recipe's accuracy, repeatability, choice of k and doubt. It runs no peer."""
-    localrule: True
     input:
         rules.tabulate_trust.output,
 
 
 rule guided:
     """Accuracy after a few rounds of examples, apart from the label-free scores."""
-    localrule: True
     input:
         rules.tabulate_guided.output,
 
 
 rule benchmark:
-    """All that, and the default recipe against other clusterers."""
-    localrule: True
+    """Every score of the default recipe and of `States`, beside those of other methods."""
     input:
         rules.trust.input,
         rules.guided.input,
-        rules.plot_benchmark.output,
+        rules.compare.output,
+        rules.benchmark_field.output if FIELD else [],
         rules.compare_states.output if COLLECTIONS else [],

@@ -15,19 +15,16 @@ module small:
 use rule * from small as demo_*
 
 
-# Real UCR sets that aeon bundles, and simulated CDF files.
 use rule fetch as make_demo_mirror with:
+    """Build the demo's mirror: real UCR sets that aeon bundles, and simulated CDF files."""
     localrule: True
     output:
         folder=directory(DEMO["mirror"]),
     params:
         **step("fetch.demo_mirror", names=[name for name in DEMO["datasets"] if name != "MMS"]),
-    log:
-        f"{LOGS}/make_demo_mirror.log",
 
 
 rule demo:
     """The same rules as `all`, in about a minute on two cores."""
-    localrule: True
     input:
         rules.demo_report_results.output,

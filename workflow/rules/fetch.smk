@@ -1,7 +1,5 @@
 """Raw files, from the mirror, the cache or the network. These jobs run on the submit host."""
 
-from workflow.wiring.fingerprints import mirrored
-
 SOURCES = {key: config[key] for key in ("mirror", "cache", "sources")}
 RECORDS = RESOURCES / "ucr_records.tsv"
 # The demo's mirror is the output of a rule, which its fetch jobs wait for.
@@ -9,20 +7,11 @@ MADE_MIRROR = [config["mirror"]] if config.get("made_mirror") else []
 MIRROR = None if MADE_MIRROR else config["mirror"]
 
 
-# Snakemake does not pass `localrule` on, so each rule that inherits from this one sets it.
-use rule job as fetch with:
-    input:
-        RECORD_START,
-        MADE_MIRROR,
-    resources:
-        downloads=1,
-        **needs(300, 30),
-
-
 use rule fetch as fetch_ucr with:
+    """Fetch the training and test files of a UCR set."""
     localrule: True
     input:
-        rules.fetch.input,
+        MADE_MIRROR,
         records=ancient(RECORDS),
     output:
         folder=directory(f"{OUT}/raw/ucr/{{dataset}}"),
@@ -34,15 +23,12 @@ use rule fetch as fetch_ucr with:
             name=lambda w: w.dataset,
             **SOURCES,
         ),
-    log:
-        f"{LOGS}/fetch_ucr/{{dataset}}.log",
 
 
-# The MMS files that the event list needs.
 use rule fetch as fetch_events with:
+    """Fetch the MMS files that the event list needs."""
     localrule: True
     input:
-        rules.fetch.input,
         events=ancient(EVENTS),
     output:
         folder=directory(f"{OUT}/raw/events"),
@@ -54,16 +40,14 @@ use rule fetch as fetch_events with:
             window=config["window"],
             **SOURCES,
         ),
-    log:
-        f"{LOGS}/fetch_events.log",
 
 
-# The MMS files that simulated pulses are added to.
 use rule fetch as fetch_backgrounds with:
+    """Fetch the MMS files that simulated pulses are added to."""
     localrule: True
+    input:
+        MADE_MIRROR,
     output:
         folder=directory(f"{OUT}/raw/backgrounds"),
     params:
         **step("fetch.backgrounds", watch=lambda w: mirrored(MIRROR, ".cdf"), **SOURCES),
-    log:
-        f"{LOGS}/fetch_backgrounds.log",

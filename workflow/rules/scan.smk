@@ -6,6 +6,7 @@ THEMIS_WINDOWS = [] if "THEMIS" in FILES else in_mirror("themis_fte/windows.csv"
 
 
 use rule fetch as fetch_day with:
+    """Fetch one probe's MMS files of one day."""
     localrule: True
     output:
         folder=directory(f"{OUT}/raw/days/{{day}}"),
@@ -19,13 +20,11 @@ use rule fetch as fetch_day with:
             mode=config["scan"]["mode"],
             **SOURCES,
         ),
-    log:
-        f"{LOGS}/fetch_day/{{day}}.log",
 
 
 use rule job as scan_day with:
+    """Search one probe's day for flux ropes."""
     input:
-        RECORD_START,
         raw=scan_files,
     output:
         found=f"{OUT}/scan/days/{{day}}.npz",
@@ -39,31 +38,23 @@ use rule job as scan_day with:
             several_probes=lambda w: "_" in w.day,
             **{key: value for key, value in config["scan"].items() if key.startswith("min_")},
         ),
-    log:
-        f"{LOGS}/scan_day/{{day}}.log",
-    resources:
-        **needs(1000, 3, mem_per_mb=2, minutes_per_mb=0.005),
 
 
-# All days' candidates, best first, and their page.
 use rule job as merge_scan with:
+    """Rank all days' candidates, and write their page."""
     input:
         **{"listed": ancient(path) for path in LISTED},
-        days=scanned_days,
+        days=lambda w: expand(rules.scan_day.output.found, day=scan_days()),
     output:
         **{"outcome": f"{OUT}/scan/listed.csv" for _ in LISTED},
         candidates=shown("scan/candidates.csv", "candidates", "Scan"),
         page=shown("scan/report.html", "candidates", "Scan"),
     params:
         **step("scan.merge", reads=LISTED, top=config["scan"]["top"]),
-    log:
-        f"{LOGS}/merge_scan.log",
-    resources:
-        **needs(600, 5, mem_per_mb=1, minutes_per_mb=0.005),
 
 
-# The transient recipe's scores on injected pulses and on any THEMIS windows.
 use rule job as check_recipe with:
+    """Score the transient recipe on injected pulses and on any THEMIS windows."""
     input:
         **({"themis": expand(rules.prepare_file.output, dataset="THEMIS")} if "THEMIS" in FILES else {}),
         **{"mirrored": ancient(path) for path in THEMIS_WINDOWS},
@@ -71,20 +62,11 @@ use rule job as check_recipe with:
     output:
         table=f"{OUT}/events.csv",
     params:
-        **step(
-            "score.events",
-            reads=THEMIS_WINDOWS,
-            loads=recipe("transient"),
-            estimator=estimator("transient", device="cpu"),
-        ),
-    log:
-        f"{LOGS}/check_recipe.log",
-    resources:
-        **cpu_needs(800, 10),
+        **step("score.events", reads=THEMIS_WINDOWS, estimator=estimator("transient", device="cpu")),
 
 
-# The scan's scores on simulated fields and on any THEMIS series.
 use rule job as check_scan with:
+    """Score the scan on simulated fields and on any THEMIS series."""
     input:
         **({"series": ancient(THEMIS_SERIES)} if THEMIS_SERIES else {}),
         raw=rules.fetch_backgrounds.output.folder,
@@ -92,32 +74,20 @@ use rule job as check_scan with:
         table=f"{OUT}/events_scan.csv",
     params:
         **step("score.scans", reads=THEMIS_SERIES),
-    log:
-        f"{LOGS}/check_scan.log",
-    resources:
-        **needs(1000, 10),
 
 
 use rule job as time_events with:
-    input:
-        RECORD_START,
+    """Time the scan of a simulated day, and the transient recipe."""
     output:
         rows=f"{OUT}/events_speed.csv",
     params:
-        **step(
-            "speed.events",
-            loads=["dtc.cli.scan", *recipe("transient")],
-            options={"estimator": estimator("transient", device="cpu"), "repeats": 3},
-        ),
-    log:
-        f"{LOGS}/time_events.log",
+        **step("speed.events", loads=["dtc.cli.scan"], estimator=estimator("transient", device="cpu"), repeats=3),
     resources:
-        **cpu_needs(1500, 10),
+        **needs(minutes=10, mem_mb=3000, forked=False),
 
 
 rule check_events:
     """Every figure of docs/mms.md. Those on THEMIS need its files in the mirror."""
-    localrule: True
     input:
         rules.check_recipe.output,
         rules.check_scan.output,
@@ -126,6 +96,5 @@ rule check_events:
 
 rule scan:
     """Candidate flux transfer events in the time range or folder of the `scan` setting."""
-    localrule: True
     input:
         rules.merge_scan.output,

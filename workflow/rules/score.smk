@@ -1,8 +1,8 @@
 """The first rules that see true labels."""
 
 
-# ROC, AUC, ARI and NMI of every method on one data set, over its trials.
 use rule job as score with:
+    """Score every method on one data set by ROC, AUC, ARI and NMI, over its trials."""
     input:
         **PREPARED,
         fits=fits,
@@ -11,13 +11,10 @@ use rule job as score with:
         curves=f"{OUT}/scores/{{dataset}}.npz",
     params:
         **step("score.dataset", name=lambda w: w.dataset, bootstrap=config["bootstrap"]),
-    log:
-        f"{LOGS}/score/{{dataset}}.log",
-    resources:
-        **needs(500, 3, mem_per_mb=3, minutes_per_mb=0.2),
 
 
 use rule job as tabulate with:
+    """Gather the data sets' scores into Table 1 and the ablation of joint training."""
     input:
         scores=expand(rules.score.output.scores, dataset=config["datasets"]),
         published=ancient(PUBLISHED),
@@ -28,5 +25,3 @@ use rule job as tabulate with:
         ablation=shown("ablation.csv", "ablation"),
     params:
         **step("score.tabulate", reads=[PUBLISHED], watch=config["datasets"]),
-    log:
-        f"{LOGS}/tabulate.log",

@@ -1,64 +1,43 @@
-"""Our time against each peer's, side by side. The parts run one at a time, each on one thread."""
+"""Our time against each peer's, side by side. The parts run one at a time."""
 
-SPEED = config["speed"]
-TIMED = {"estimator": estimator("multiscale", device="cpu"), "repeats": SPEED["repeats"]}
-# Each part is a module of workflow/steps/speed. These are its settings.
-SPEED_PARTS = {
-    "layers": {"repeats": SPEED["repeats"]},
-    "fits": {
-        "pools": [POOLS.get(name) for name in PAPER_SETS],
-        "config": {key: config[key] for key in ("metrics", "trials")},
-    },
-    "sets": TIMED | {"cap": SPEED["cap"]},
-    "command": {"repeats": SPEED["repeats"]},
-    "scale": TIMED,
-    "states": STATES_TIMED | {"repeats": SPEED["repeats"]},
-    "reading": {"repeats": SPEED["repeats"]},
+# Each part writes a file of its own under speed/. This is its module in workflow/steps/speed.
+PARTS = {"sets": "sets", "command": "command", "length": "recipe", "predict": "recipe", "scale": "recipe"}
+PARTS |= {"folder": "reading", "reading": "reading", "states": "states", "layers": "paper", "fits": "paper"}
+TIMED_SETS = {"sets": config["speed"]["datasets"], "fits": PAPER_SETS}
+PART_OPTIONS = {
+    "sets": {"cap": config["speed"]["cap"]},
+    "states": {"compared": in_mirror("states/TSSB.npz") if find_spec("claspy") else []},
+    "fits": {"pools": [POOLS.get(name) for name in PAPER_SETS], "metrics": config["metrics"]},
 }
-SPEED_INPUT = {"fits": {"series": prepared(PAPER_SETS)}, "sets": {"series": prepared(SPEED["datasets"])}}
-# What the parts run by name, or in other processes.
-SPEED_LOADS = {
-    "layers": [],
-    "states": [],
-    "reading": [],
-    "fits": ["workflow.steps.fit.pretrain", "workflow.steps.fit.paper", "workflow.study.speed.plain"],
-    "command": ["dtc.__main__", *recipe("multiscale")],
-}
+# What the parts run in other processes.
+PART_LOADS = {"command": ["dtc.__main__"], "fits": ["workflow.steps.fit.paper", "workflow.study.speed.plain"]}
 
 
 use rule job as measure_speed with:
+    """Take one part of the timings."""
     input:
-        RECORD_START,
-        unpack(lambda w: SPEED_INPUT.get(w.part, {})),
+        series=lambda w: prepared(TIMED_SETS.get(w.part, [])),
     output:
         rows=f"{OUT}/speed/{{part}}.csv",
     params:
         **step(
-            lambda w: f"speed.{w.part}",
-            loads=lambda w: SPEED_LOADS.get(w.part, recipe("multiscale")),
-            options=lambda w: SPEED_PARTS[w.part],
+            lambda w: f"speed.{PARTS[w.part]}",
+            loads=lambda w: PART_LOADS.get(w.part, []),
+            estimator=estimator("multiscale", device="cpu"),
+            repeats=config["speed"]["repeats"],
+            options=lambda w: PART_OPTIONS.get(w.part, {}),
         ),
-    log:
-        f"{LOGS}/measure_speed/{{part}}.log",
     resources:
         stopwatch=1,
-        **cpu_needs(3500, 240),
+        **needs(minutes=120, mem_mb=4500, forked=False),
 
 
-use rule job as plot_speed with:
+use rule job as speed with:
+    """Timings against peers, as one table and one figure."""
     input:
-        parts=expand(rules.measure_speed.output.rows, part=SPEED_PARTS),
+        parts=expand(rules.measure_speed.output.rows, part=PARTS),
     output:
         csv=shown("speed.csv", "speed", "Speed"),
         png=shown("speed.png", "speed", "Speed"),
     params:
         **step("speed.plot"),
-    log:
-        f"{LOGS}/plot_speed.log",
-
-
-rule speed:
-    """Timings against peers."""
-    localrule: True
-    input:
-        rules.plot_speed.output,

@@ -24,15 +24,16 @@ properties:
     additionalProperties:
       type: object
       additionalProperties: false
-      required: [path]
       properties:
         path: &path {description: a path without braces, type: string, pattern: '^[^{}\n]+$'}
+        shards: {<<: *path, description: 'a folder, or a pattern such as data/*.parquet, without braces'}
+        refit: {description: Any new value fits the shards' model again., type: [string, integer, boolean]}
         n_clusters: {description: By default the number of classes; without labels it is chosen., type: integer, minimum: 2}
         events: {description: Also run the transient recipe and the simple detectors., type: boolean}
         states: {description: Find the states of one long recording in place of clusters., type: boolean}
         n_states: {description: By default it is chosen., type: integer, minimum: 1}
         min_duration: {description: "Of a segment: 90s, 2h or a number of steps.", type: [string, integer]}
-        by: {description: What alike means., type: string, enum: [auto, curve, pattern, level, changes]}
+        by: {description: What alike means., type: string} # one of dtc.recipes.LIKENESSES
         examples: *path
         layout: {type: string, enum: [wide, columns, long]}
         header: {type: boolean}
@@ -45,6 +46,7 @@ properties:
         window: {description: "Cut one recording into series: 1d, 90s or a number of steps.", type: [string, integer]}
         hop: {description: From one window's start to the next., type: [string, integer]}
         stretch: {description: Use times only to order the samples., type: boolean}
+        zone: {description: The time zone to show and cut times in., type: string}
         decimal: {type: string, enum: [".", ","]}
         date_format: {type: string}
         encoding: {type: string}

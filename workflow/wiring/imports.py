@@ -8,6 +8,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGES = ("dtc", "workflow")
+# The steps that fit prepared series read no table and draw no page. So for them, it does not count
+# that a function somewhere imports one of these; the audit checks that they never call it.
+FITTING = "workflow.steps.fit."
+UNUSED_IN_FITTING = ("dtc.data.tables.", "dtc.data.cdfs.", "dtc.report.")
 
 
 @cache
@@ -15,6 +19,7 @@ def dependencies(*modules: str) -> list[Path]:
     """These modules' files, those of all that they import, and the data files that they name."""
     found: set[Path] = set()
     seen, pending = set(), list(modules)
+    unused = UNUSED_IN_FITTING if modules[0].startswith(FITTING) else ()
     while pending:
         name = pending.pop()
         if name in seen or name.split(".")[0] not in PACKAGES:
@@ -24,7 +29,7 @@ def dependencies(*modules: str) -> list[Path]:
         pending.append(package)
         if path := _file(name):
             found |= {path, *_data_files(path)}
-            pending += _imports(path, lazy=False)
+            pending += _imports(path, lazy=False, unused=unused)
         elif (path := _file(package)) and path.stem == "__init__":
             # `from dtc import DTC` loads that one name's module, and `import dtc` may load any.
             pending += [each for each in _imports(path, lazy=True) if _provides(each, last)]
@@ -55,7 +60,7 @@ def _tree(path: Path) -> ast.Module:
 
 
 @cache
-def _imports(path: Path, lazy: bool) -> list[str]:
+def _imports(path: Path, lazy: bool, unused: tuple[str, ...] = ()) -> list[str]:
     """The names imported under `if TYPE_CHECKING:` if `lazy`, and otherwise all the others."""
     package = ".".join(path.parent.relative_to(ROOT).parts)
     statements = (s for s in _tree(path).body if _is_type_checking(s) == lazy)
@@ -67,7 +72,8 @@ def _imports(path: Path, lazy: bool) -> list[str]:
                 names += [alias.name, f"{bound}.*"]
         elif isinstance(node, ast.ImportFrom):
             module = resolve_name("." * node.level + (node.module or ""), package)
-            names += [f"{module}.{alias.name}" for alias in node.names]
+            if node in _tree(path).body or not f"{module}.".startswith(unused):
+                names += [f"{module}.{alias.name}" for alias in node.names]
     return names
 
 

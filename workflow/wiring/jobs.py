@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +21,6 @@ env {params.environment:q} "$python" -P -m workflow.wiring.run_step \
 """
 VARIABLES = {"PYTHONPATH": str(ROOT)}
 VARIABLES |= {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
-# PyPI's torch on Linux is a CUDA build, which takes 500 MB to import even where there is no GPU.
-TORCH_MB = 1000
 CUDA_CONTEXT_MB = 4000
 
 
@@ -32,26 +30,22 @@ def step_params(
     """The `params` of a rule that calls `workflow.steps.<step>.run` with its files and `settings`.
 
     The job is rerun when any of these changes: the settings; the step's code, with the modules
-    that it `loads` by name; the contents of the files that it `reads` and no rule makes; the value
-    of `watch`. Any argument may be a function of the wildcards.
+    that it `loads` by name and the recipe of its `estimator` setting; the contents of the files
+    that it `reads` and no rule makes; the value of `watch`. Any argument may be a function of the
+    wildcards.
     """
 
     def value(item: Any, wildcards: Any) -> Any:
         return item(wildcards) if callable(item) else item
 
-    def modules(wildcards: Any) -> list[str]:
-        return [f"workflow.steps.{value(step, wildcards)}", *value(loads, wildcards)]
-
     def call(wildcards: Any) -> str:
         """One string, because Snakemake compares separate params as a set."""
-        parts = {
-            "modules": modules(wildcards),
-            "code": code(*modules(wildcards)),
-            "reads": [contents(path) for path in value(reads, wildcards)],
-            "watch": value(watch, wildcards),
-            "settings": {key: value(item, wildcards) for key, item in settings.items()},
-        }
-        return json.dumps(parts, sort_keys=True)
+        given = {key: value(item, wildcards) for key, item in settings.items()}
+        modules = [f"workflow.steps.{value(step, wildcards)}", *value(loads, wildcards)]
+        modules += recipe(given["estimator"]["recipe"]) if "estimator" in given else []
+        parts = {"modules": modules, "code": code(*modules), "watch": value(watch, wildcards)}
+        parts["reads"] = [contents(path) for path in value(reads, wildcards)]
+        return json.dumps(parts | {"settings": given}, sort_keys=True)
 
     # Snakemake does not compare the params that are functions of `input`. Paths of this machine go
     # there, so that moving the checkout reruns nothing.
@@ -60,8 +54,8 @@ def step_params(
         return json.dumps(parts | {"reads": value(reads, wildcards)}, default=str)
 
     def environment(wildcards: Any, input: Any, resources: Any) -> list[str]:
-        # Only a job that asked for a GPU sees one, and only one that needs torch is forked.
-        hidden = {"gres": "CUDA_VISIBLE_DEVICES", "torch": warm.FOLDER}
+        # Only a job that asked for a GPU sees one, and only one that asked to be forked is.
+        hidden = {"gres": "CUDA_VISIBLE_DEVICES", "forked": warm.FOLDER}
         blank = {name: "" for resource, name in hidden.items() if not resources.get(resource)}
         return [f"{name}={text}" for name, text in (VARIABLES | blank).items()]
 
@@ -77,42 +71,51 @@ def recipe(name: str) -> list[str]:
 
 
 def needs(
-    mem_mb: float, minutes: float, mem_per_mb: float = 0, minutes_per_mb: float = 0
+    minutes: float = 5,
+    minutes_per_mb: float = 0.3,
+    mem_mb: float = 2000,
+    mem_per_mb: float = 10,
+    gpu: bool | str = False,
+    forked: bool = True,
 ) -> dict[str, Any]:
-    """Resources that grow with each MB of input, and double on every retry."""
+    """Resources that grow with each MB of input, and double on every retry.
+
+    `gpu` is false, true, or the name of a Slurm partition. A job whose own memory is of interest
+    is not `forked`, since a fork starts with that of all the libraries.
+    """
 
     def growing(base: float, slope: float) -> Callable[..., int]:
         def amount(wildcards: Any, input: Any, attempt: int) -> int:
-            size = sum(map(_megabytes, map(Path, input))) if slope else 0
-            return round((base + slope * size) * 2 ** (attempt - 1))
+            return round((base + slope * sum(map(_megabytes, input))) * 2 ** (attempt - 1))
 
         return amount
 
-    return {"mem_mb": growing(mem_mb, mem_per_mb), "runtime": growing(minutes, minutes_per_mb)}
-
-
-def torch_needs(gpu: bool | str, mem_mb: float, minutes: float, **growth: float) -> dict[str, Any]:
-    """The same, plus what torch takes. `gpu` is false, true, or the name of a Slurm partition."""
-    asked = needs(mem_mb + TORCH_MB + CUDA_CONTEXT_MB * bool(gpu), minutes, **growth) | {"torch": 1}
+    asked: dict[str, Any] = {"runtime": growing(minutes, minutes_per_mb), "forked": int(forked)}
+    asked["mem_mb"] = growing(mem_mb + CUDA_CONTEXT_MB * bool(gpu), mem_per_mb)
     if gpu:
         asked |= {"gres": "gpu:1"} | ({"slurm_partition": gpu} if isinstance(gpu, str) else {})
     return asked
 
 
-def record_start() -> str:
-    """A file as old as Snakemake's record of the code and settings that made each output.
+def complete(rules: Iterable[Any], outdir: str) -> None:
+    """Give each rule that calls a step its log, logs/<rule>/<wildcards>.log, and one more input.
 
-    Without that record, Snakemake would take any old output for current. The first rules have this
-    file as an input, so all that is older than the record is made again.
+    That input is as old as Snakemake's record of the code and settings that made each output.
+    Were the record lost, Snakemake would otherwise take any old output for current.
     """
-    marker = Path(".snakemake", "dtc_record_start")
-    if not marker.exists():
-        marker.parent.mkdir(exist_ok=True)
-        marker.touch()
-    return str(marker)
+    record_start = Path(".snakemake", "dtc_record_start")
+    if not record_start.exists():
+        record_start.parent.mkdir(exist_ok=True)
+        record_start.touch()
+    for rule in rules:
+        if rule.shellcmd == RUN and not rule.log:
+            rule.input_modifier = rule.log_modifier = rule.ruleinfo.path_modifier
+            wildcards = (f"{{{name}}}" for name in sorted(rule.wildcard_names))
+            rule.set_log(f"{Path(outdir, 'logs', rule.name, *wildcards)}.log")
+            rule.set_input(record_start)
 
 
-def _megabytes(path: Path) -> float:
+def _megabytes(name: str) -> float:
     """A file that another job of the same group has yet to write counts for nothing."""
-    files = path.rglob("*") if path.is_dir() else [path]
+    files = path.rglob("*") if (path := Path(name)).is_dir() else [path]
     return sum(file.stat().st_size for file in files if file.is_file()) / 1e6

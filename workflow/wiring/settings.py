@@ -2,7 +2,10 @@
 
 import csv
 import difflib
-from contextlib import suppress
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -11,52 +14,73 @@ from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 from snakemake.utils import update_config
 
+from dtc.data.tables.layout import Layout
 from dtc.errors import InputError
+from dtc.recipes import LIKENESSES
 from workflow.wiring.imports import ROOT
 
 # Relative where it can be: Snakemake reruns a job whose inputs have moved with the checkout.
 RESOURCES = (Path() if Path.cwd() == ROOT else ROOT) / "workflow" / "resources"
 SCHEMA = yaml.safe_load((ROOT / "workflow/schemas/config.schema.yaml").read_bytes())
+SCHEMA["properties"]["files"]["additionalProperties"]["properties"]["by"]["enum"] = [*LIKENESSES]
+# The kinds of entry under `files`, and the keys that not all of them take.
+ONLY_FOR = {
+    "files": (
+        "of series to cluster",
+        {"path", "n_clusters", "by", "examples", "events", "window", "hop"},
+    ),
+    "recordings": ("with states: true", {"path", "n_states", "min_duration"}),
+    "sharded": ("with shards", {"shards", "refit", "n_clusters", "by", "window", "hop"}),
+}
 SWITCHES = {"true": True, "yes": True, "on": True, "1": True}
 SWITCHES |= {"false": False, "no": False, "off": False, "0": False}
 
 Settings = dict[str, Any]
 
 
+@contextmanager
+def checking_config() -> Iterator[None]:
+    """A bad setting ends the run with one line."""
+    try:
+        yield
+    except InputError as error:
+        sys.exit(f"Error in the config: {error}")
+
+
 def load_settings(given: Settings) -> Settings:
+    """The entries of `files` come back in three groups: `files`, `recordings` and `sharded`."""
     settings = yaml.safe_load((ROOT / "config.yaml").read_bytes())
     update_config(settings, given)
     settings = _typed(settings, SCHEMA)
     if error := best_match(Draft202012Validator(SCHEMA).iter_errors(settings)):
         raise InputError(_explain(error))
-    settings["recordings"] = _take_recordings(settings["files"])
-    settings["datasets"] = expand_groups([*settings["datasets"], *settings["files"]])
+    if not settings["datasets"] and not settings["files"]:
+        raise InputError("datasets: name at least one data set, or give one under files")
+    for key in ("outdir", "mirror"):
+        settings[key] = settings[key] and str(Path(settings[key]).expanduser())
+    settings["events"] = settings["events"] and _existing("events", settings["events"])
+    entries, groups = settings["files"], {group: dict[str, Settings]() for group in ONLY_FOR}
+    for name, entry in entries.items():
+        group = (
+            "recordings"
+            if entry.pop("states", False)
+            else "sharded"
+            if "shards" in entry
+            else "files"
+        )
+        groups[group][name] = _checked(f"files.{name}", entry, group, Path(settings["outdir"]))
+    settings["datasets"] = expand_groups([*settings["datasets"], *groups["files"]])
     settings["speed"]["datasets"] = expand_groups(settings["speed"]["datasets"])
     settings["metrics"] = list(dict.fromkeys(settings["metrics"]))
-    settings["outdir"] = str(Path(settings["outdir"]).expanduser())
-    if not settings["datasets"]:
-        raise InputError("datasets: name at least one data set, or give one under files")
-    if "MMS" in settings["files"]:
-        raise InputError("files.MMS: that name is taken by the MMS windows; choose another")
-    if settings["events"]:
-        settings["events"] = _existing("events", settings["events"])
-    for name, entry in (settings["files"] | settings["recordings"]).items():
-        entry["path"] = _existing(f"files.{name}.path", entry["path"], folder=True)
-        _check_guidance(f"files.{name}", entry, Path(settings["outdir"], "clusters"))
-    return settings
+    return settings | groups
 
 
 def demo_settings(settings: Settings) -> Settings:
     """The same workflow, in a folder of its own, on a mirror that a rule makes."""
-    demo = yaml.safe_load((RESOURCES / "demo.yaml").read_bytes())
+    demo = yaml.safe_load((RESOURCES / "demo.yaml").read_bytes()) | {"gpu": settings["gpu"]}
     outdir = f"{settings['outdir']}/demo"
-    demo = load_settings(
-        demo | {"outdir": outdir, "mirror": f"{outdir}/mirror", "gpu": settings["gpu"]}
-    )
-    return demo | {
-        "datasets": [n for n in demo["datasets"] if n not in demo["files"]],
-        "made_mirror": True,
-    }
+    loaded = load_settings(demo | {"outdir": outdir, "mirror": f"{outdir}/mirror"})
+    return loaded | {"datasets": demo["datasets"], "files": {}, "made_mirror": True}
 
 
 def expand_groups(names: list[str]) -> list[str]:
@@ -72,17 +96,27 @@ def read_resource(name: str) -> list[dict[str, str]]:
     return list(csv.DictReader(lines, delimiter="\t" if name.endswith(".tsv") else ","))
 
 
-def _take_recordings(files: Settings) -> Settings:
-    """Remove the entries that ask for states: they have no series to cluster."""
-    asking = [name for name, entry in files.items() if entry.pop("states", False)]
-    for name, entry in files.items():
-        if name in asking:
-            wrong, advice = ["n_clusters", "events", "window", "hop"], "cannot go with"
-        else:
-            wrong, advice = ["n_states", "min_duration"], "needs"
-        if key := next((key for key in wrong if key in entry), None):
-            raise InputError(f"files.{name}.{key} {advice} states: true")
-    return {name: files.pop(name) for name in asking}
+def _checked(key: str, entry: Settings, group: str, outdir: Path) -> Settings:
+    """An entry of `files`, with the reader's options gathered under `layout`."""
+    if key == "files.MMS":
+        raise InputError(f"{key}: that name is taken by the MMS windows; choose another")
+    title, allowed = ONLY_FOR[group]
+    if wrong := entry.keys() & {name for _, names in ONLY_FOR.values() for name in names} - allowed:
+        raise InputError(f"{key}.{min(wrong)} cannot be used in an entry {title}")
+    if entry.get("events") and (entry.get("by", "auto") != "auto" or "examples" in entry):
+        raise InputError(f"{key}: by and examples cannot be used with events: true")
+    layout = {each.name: entry.pop(each.name) for each in fields(Layout) if each.name in entry}
+    if group == "sharded":
+        return {"by": "auto", "n_clusters": "auto"} | entry | {"layout": layout}
+    if "path" not in entry:
+        raise InputError(f"{key} needs a path, or shards")
+    path = _existing(f"{key}.path", entry.pop("path"), folder=True)
+    if group == "recordings":
+        return {"path": path, "layout": layout, "settings": entry}
+    examples = [_existing(f"{key}.examples", entry["examples"])] if "examples" in entry else []
+    if any(Path(file).resolve().is_relative_to(outdir.resolve() / "clusters") for file in examples):
+        raise InputError(f"{key}.examples: a run replaces that file, so copy it elsewhere")
+    return {"by": "auto"} | entry | {"path": path, "layout": layout, "examples": examples}
 
 
 def _typed(value: Any, schema: dict[str, Any]) -> Any:
@@ -95,9 +129,7 @@ def _typed(value: Any, schema: dict[str, Any]) -> Any:
         return {str(key): _typed(item, known.get(key, other)) for key, item in value.items()}
     if "array" in types:
         items = [item.strip() for item in value.split(",")] if isinstance(value, str) else value
-        return (
-            [_typed(item, schema["items"]) for item in items] if isinstance(items, list) else items
-        )
+        return [_typed(one, schema["items"]) for one in items] if type(items) is list else items
     if value is None or isinstance(value, list):
         return {} if value is None and "object" in types else value
     text = str(value)
@@ -125,15 +157,6 @@ def _explain(error: ValidationError) -> str:
     if error.validator == "pattern":
         return f"{'.'.join(place)}: {error.instance!r} cannot be used ({schema['description']})"
     return f"{'.'.join(place)}: {error.message}"
-
-
-def _check_guidance(key: str, entry: Settings, outputs: Path) -> None:
-    if entry.get("events") and (entry.get("by", "auto") != "auto" or "examples" in entry):
-        raise InputError(f"{key}: by and examples cannot be used with events: true")
-    if "examples" in entry:
-        entry["examples"] = _existing(f"{key}.examples", entry["examples"])
-        if Path(entry["examples"]).resolve().is_relative_to(outputs.resolve()):
-            raise InputError(f"{key}.examples: a run replaces that file, so copy it elsewhere")
 
 
 def _existing(key: str, path: str, folder: bool = False) -> str:

@@ -1,5 +1,5 @@
-"""Local jobs start as forks of one process that has torch loaded: importing it costs more than
-many a fit. The project's own code is still loaded afresh by each job.
+"""Local jobs start as forks of one process that has the libraries loaded: importing them costs more
+than many a fit. The project's own code is still loaded afresh by each job.
 
 A job that finds no such process, as on a cluster or in a conda environment, runs by itself.
 """
@@ -19,7 +19,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-LIBRARIES = ("torch.optim.adam", "scipy.cluster.hierarchy", "sklearn.base", "tqdm")
+LIBRARIES = ("torch.optim.adam", "aeon.clustering", "sklearn.metrics", "matplotlib.figure", "tqdm")
 FOLDER = "DTC_WARM_FOLDER"
 
 Job = Callable[[list[str]], int]  # from arguments to an exit status

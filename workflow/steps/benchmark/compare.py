@@ -1,10 +1,12 @@
-"""The benchmark's tables."""
+"""The benchmark's tables and figures."""
 
 from pathlib import Path
 
 import pandas as pd
 
 from dtc.files import write_text
+from dtc.report.style import save_figure
+from workflow.study.figures.benchmark import accuracy_against_time, critical_difference
 from workflow.study.figures.markup import markdown
 from workflow.study.figures.names import METHOD_NAMES
 from workflow.study.scoring.comparison import by_method, paired_tests, with_published_ari
@@ -12,7 +14,14 @@ from workflow.study.scoring.results import read_results, write_results
 
 
 def run(
-    scores: list[Path], published: Path, groups: Path, csv: Path, md: Path, tests: Path
+    scores: list[Path],
+    published: Path,
+    groups: Path,
+    csv: Path,
+    md: Path,
+    tests: Path,
+    ranks: Path,
+    times: Path,
 ) -> None:
     table = with_published_ari(read_results(*scores), published)
     ari = by_method(table, "ari")
@@ -20,6 +29,8 @@ def run(
     write_results(table, csv)
     p_values = {name: paired[name].map("{:.2g}".format) for name in ("p", "p_holm")}
     write_results(paired.assign(**p_values), tests)
+    save_figure(critical_difference(table), ranks)
+    save_figure(accuracy_against_time(table), times)
 
     group = pd.read_csv(groups, sep="\t", index_col="dataset").group.reindex(ari.index)
     parts = {f"Mean, {name}": part for name, part in ari.groupby(group.fillna("other"), sort=False)}
@@ -34,6 +45,4 @@ def run(
 
 
 def _means(ari: pd.DataFrame) -> pd.Series:
-    return ari.apply(
-        lambda column: f"{column.mean():.3f} ({column.count()})" if column.count() else ""
-    )
+    return ari.apply(lambda own: f"{own.mean():.3f} ({own.count()})" if own.count() else "")

@@ -8,8 +8,7 @@ from dtc.model.assignment import soft_assign
 from dtc.recipes.paper.linkage import complete_linkage
 from dtc.recipes.paper.metrics import METRICS
 from dtc.recipes.paper.scaling import Scaler
-from workflow.study.data.fits import Fit
-from workflow.study.data.store import load_task
+from workflow.study.data.store import Fit, load_task
 
 
 def run(series: Path, metric: str, fit: Path, counted: Path | None = None) -> None:

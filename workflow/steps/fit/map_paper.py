@@ -8,8 +8,7 @@ from dtc.files import write_arrays
 from dtc.model.device import resolve_device
 from dtc.recipes.paper.heatmap import HeatmapNetwork, train_heatmap
 from dtc.recipes.paper.pretraining import BATCH, scale
-from workflow.study.data.fits import Fit
-from workflow.study.data.store import load_series
+from workflow.study.data.store import Fit, load_series
 
 
 def run(series: Path, fit: Path, device: str, maps: Path) -> None:

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from dtc.estimator import DTC
+from dtc.clusterer import Clusterer
 from dtc.files import write_arrays
 from workflow.study.data.store import load_dataset
 
 
 def run(series: Path, estimator: dict[str, Any], maps: Path) -> None:
     dataset = load_dataset(series)
-    model = DTC(2, **estimator).fit(dataset)
+    model = Clusterer(2, **estimator).fit(dataset)
     write_arrays(maps, heat=model.heatmap(dataset), labels=model.labels_)

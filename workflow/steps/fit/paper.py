@@ -11,8 +11,7 @@ from dtc.model.device import resolve_device
 from dtc.recipes.base import Options
 from dtc.recipes.paper import recipe, training
 from dtc.recipes.paper.autoencoder import TunedAutoencoder
-from workflow.study.data.fits import Fit
-from workflow.study.data.store import load_task
+from workflow.study.data.store import Fit, load_task
 
 
 def run(
@@ -20,11 +19,11 @@ def run(
     weights: Path,
     metric: str,
     seed: int,
-    schedule: dict[str, Any],
     device: str,
     joint: Path,
     disjoint: Path,
     counted: Path | None = None,
+    **schedule: Any,
 ) -> None:
     values, n_clusters = load_task(series, counted)
     options = Options(

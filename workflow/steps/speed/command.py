@@ -21,7 +21,7 @@ pd.Series(KShape(3, random_state=0).fit(series[:, None]).labels_).to_csv(sys.arg
 
 
 @writes_rows
-def run(repeats: int) -> Iterator[Row]:
+def run(repeats: int, **_: object) -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         file, out = Path(folder, "series.csv"), Path(folder, "out")
         np.savetxt(file, three_shapes(1000, 500), fmt="%.5f", delimiter=",")
@@ -31,6 +31,4 @@ def run(repeats: int) -> Iterator[Row]:
             partial(whole_process, sys.executable, "-c", PEER, file, out / "peer.csv"),
             repeats,
         )
-    yield row(
-        "dtc cluster: simulated 1,000 × 500, whole process", ours, "aeon k-Shape script", theirs
-    )
+    yield row("dtc cluster: simulated 1,000 × 500, whole process", ours, "aeon script", theirs)

@@ -1,8 +1,6 @@
-"""Reading a large CSV file in each layout, against a bare `pandas.read_csv`, in CPU time."""
+"""Reading a large CSV file in each layout, and many small ones, against a bare `read_csv`."""
 
-import resource
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,26 +12,36 @@ from dtc.data.tables.layout import Layout
 from dtc.data.tables.read import read_table
 from workflow.study.speed.rows import Row, in_turns, row, writes_rows
 from workflow.study.speed.simulated import three_shapes
-from workflow.study.speed.timing import Run, peak_mb
+from workflow.study.speed.timing import time_only
+
+SMALL_FILES = 3000
 
 
-@writes_rows
-def run(repeats: int) -> Iterator[Row]:
+def reading(repeats: int, **_: object) -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         file = Path(folder, "series.csv")
         for case, frame, layout in tables():
             frame.to_csv(file, index=False)
-            ours, theirs = in_turns(
-                partial(_timed, partial(read_table, file, layout)),
-                partial(_timed, partial(pd.read_csv, file)),
-                repeats,
-            )
+            read = partial(time_only, read_table, file, layout)
+            ours, theirs = in_turns(read, partial(time_only, pd.read_csv, file), repeats)
             yield row(f"reading: simulated {case}", ours, "pandas.read_csv", theirs)
+
+
+def folder(repeats: int, **_: object) -> Iterator[Row]:
+    times = pd.date_range("2000", periods=96, freq="15min", name="time")
+    with TemporaryDirectory() as place:
+        for number, values in enumerate(three_shapes(SMALL_FILES, len(times)).round(5)):
+            pd.Series(values, times, name="value").to_csv(Path(place, f"meter {number}.csv"))
+        loop = partial(time_only, lambda: [pd.read_csv(file) for file in Path(place).iterdir()])
+        ours, theirs = in_turns(partial(time_only, read_table, Path(place)), loop, repeats)
+    yield row(
+        f"reading: a folder of {SMALL_FILES:,} simulated files", ours, "a loop of read_csv", theirs
+    )
 
 
 def tables() -> Iterator[tuple[str, pd.DataFrame, Layout]]:
     def values(count: int, length: int) -> np.ndarray:
-        return three_shapes(count, length).astype(float).round(5)
+        return three_shapes(count, length).round(5)
 
     def hours(count: int) -> pd.Index:
         return pd.date_range("2000", periods=count, freq="h").astype(str)
@@ -51,7 +59,4 @@ def tables() -> Iterator[tuple[str, pd.DataFrame, Layout]]:
     yield "recording, 3 × 1,000,000, cut into days", recording, Layout(window="1d")
 
 
-def _timed(read: Callable[[], object]) -> Run:
-    start = time.process_time()
-    read()
-    return Run(None, time.process_time() - start, peak_mb(resource.getrusage(resource.RUSAGE_SELF)))
+run = writes_rows(reading, folder)

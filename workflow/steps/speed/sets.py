@@ -1,4 +1,4 @@
-"""The default recipe against its peers, on real sets."""
+"""The default recipe against aeon's and tslearn's k-Shape, on real sets."""
 
 import logging
 from collections.abc import Iterator
@@ -7,53 +7,46 @@ from typing import Any
 
 import numpy as np
 
-from workflow.study.baselines import peers
+from dtc.estimator import DTC
+from workflow.study.baselines.peers import kshape, kshape_tslearn
 from workflow.study.data.store import load_task
-from workflow.study.speed.ours import our_clusterer
 from workflow.study.speed.rows import Row, row, writes_rows
 from workflow.study.speed.timing import Clusterer, Run, capped_runs, warm_up
 
-PEERS: dict[str, Clusterer] = {
-    "aeon k-Shape": peers.kshape,
-    "tslearn k-Shape": peers.kshape_tslearn,
-    "aeon KASBA": peers.kasba,
-    "WEASEL 2, PCA, k-means": peers.weasel,
-}
-FASTER_KSHAPE = "the faster k-Shape on each set"
+SMALL = range(60, 901)  # series in a set
 
 log = logging.getLogger(__name__)
 
 
 @writes_rows
 def run(series: list[Path], estimator: dict[str, Any], repeats: int, cap: float) -> Iterator[Row]:
-    """A repeat is a seed. A peer that passes `cap` counts at the cap for the seeds left."""
-    methods = {"ours": our_clusterer(estimator)} | PEERS
-    for clusterer in methods.values():
+    def multiscale(values: np.ndarray, n_clusters: int, seed: int) -> np.ndarray:
+        return DTC(n_clusters, **estimator).fit(values).labels_
+
+    def seconds(clusterer: Clusterer, cap: float) -> float:
+        """The median over the seeds. A peer that passes `cap` counts at the cap."""
+        runs = capped_runs(clusterer, values, n_clusters, range(repeats), cap, brief=True)
+        return float(np.median([run.seconds for run in runs] or [cap]))
+
+    for clusterer in (multiscale, kshape, kshape_tslearn):
         warm_up(clusterer)
-    seconds = {name: np.full((len(series), repeats), float(cap)) for name in methods}
-    peak = 0.0
-    for index, path in enumerate(series):
-        for name, clusterer in methods.items():
-            runs = capped_runs(
-                clusterer, *load_task(path), range(repeats), cap if name in PEERS else 0
-            )
-            seconds[name][index, : len(runs)] = [run.seconds for run in runs]
-            peak = peak if name in PEERS else max(peak, runs[-1].peak_mb)
-        medians = (f"{name} {np.median(each[index]):.2f} s" for name, each in seconds.items())
-        log.info("%s: %s", path.parent.name, ", ".join(medians))
-    seconds[FASTER_KSHAPE] = np.minimum(seconds["aeon k-Shape"], seconds["tslearn k-Shape"])
+    times = []
+    for path in series:
+        values, n_clusters = load_task(path)
+        ours, aeon = seconds(multiscale, 0), seconds(kshape, cap)
+        faster = seconds(kshape_tslearn, aeon)  # it is stopped once aeon's is the faster
+        log.info(
+            "%s: ours %.3f s, aeon %.3f s, faster %.3f s", path.parent.name, ours, aeon, faster
+        )
+        times.append((ours, aeon, faster, len(values) in SMALL))
+    table = np.array(times)
+    yield from _rows("sets", "the faster k-Shape on each set", table[:, [0, 2]])
+    if len(small := table[table[:, 3] == 1]):
+        yield from _rows("sets of 60 to 900 series", "aeon k-Shape", small[:, [0, 1]])
 
-    def as_runs(values: np.ndarray) -> list[Run]:
-        return [Run(None, value, peak) for value in values]
 
-    case, ours = f"default recipe: {len(series)} sets", seconds.pop("ours")
-    for name, theirs in seconds.items():
-        yield row(f"{case} in total", as_runs(ours.sum(axis=0)), name, as_runs(theirs.sum(axis=0)))
-    theirs = seconds[FASTER_KSHAPE]
-    middle = np.argsort(np.median(theirs, axis=1) / np.median(ours, axis=1))[(len(series) - 1) // 2]
-    yield row(
-        f"{case}, the one of median ratio",
-        as_runs(ours[middle]),
-        FASTER_KSHAPE,
-        as_runs(theirs[middle]),
-    )
+def _rows(sets: str, peer: str, pairs: np.ndarray) -> Iterator[Row]:
+    middle = pairs[np.argsort(pairs[:, 1] / pairs[:, 0])[(len(pairs) - 1) // 2]]
+    for which, pair in {"in total": pairs.sum(axis=0), "the one of median ratio": middle}.items():
+        ours, theirs = ([Run(None, seconds, np.nan)] for seconds in pair)
+        yield row(f"default recipe: {len(pairs)} {sets}, {which}", ours, peer, theirs)

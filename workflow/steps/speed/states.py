@@ -18,7 +18,7 @@ COMPARED = ("CBF", "ArrowHead", "Plane")
 
 
 @writes_rows
-def run(collections: dict[str, str], with_peer: bool, repeats: int) -> Iterator[Row]:
+def run(compared: list[str], repeats: int, **_: object) -> Iterator[Row]:
     States().fit(five_states(5000, 5)[0])
     # In order of size, and before the peer is loaded, since a peak of memory is the process's.
     for steps, count in SIZES:
@@ -27,7 +27,7 @@ def run(collections: dict[str, str], with_peer: bool, repeats: int) -> Iterator[
         found = covering(truth, runs[0].result)
         case = f"states: simulated {steps:,} × 3, {count} segments of 5 states"
         yield row(f"{case} (found {runs[0].result.max() + 1}, covering {found:.3f})", runs)
-    for path in collections.values() if with_peer else ():
+    for path in compared:
         for name, x, _, _ in read_collection(path):
             if name in COMPARED:
                 fit, peer = partial(States().fit_predict, x), partial(_clap, x)

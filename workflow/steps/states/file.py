@@ -9,9 +9,9 @@ from dtc.states.estimator import States
 from dtc.states.sources import read_source
 
 
-def run(file: Path, entry: dict[str, Any], page: Path, **beside_it: Path) -> None:
-    settings = {key: entry[key] for key in entry.keys() & States().get_params()}
-    layout = {key: entry[key] for key in entry.keys() - settings.keys() - {"states"}}
+def run(
+    file: Path, layout: dict[str, Any], settings: dict[str, Any], page: Path, **_: Path
+) -> None:
     with spelling("workflow"):
         recording = read_source([file], Layout(**layout))
         States(**settings).fit(recording).result(recording).write(page.parent)

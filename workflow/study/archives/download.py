@@ -13,7 +13,6 @@ from typing import IO, TypeVar
 from urllib.parse import urlsplit
 
 import requests
-from tqdm import tqdm
 from urllib3.exceptions import InvalidHeader, ReadTimeoutError
 from urllib3.util import Retry
 
@@ -185,12 +184,13 @@ class Client:
             with requests.get(url, headers=headers, timeout=timeout, stream=True) as reply:
                 self._heard.add(host)
                 _check_status(reply)
-                with _progress(reply, label, host) as progress:
-                    for chunk in reply.iter_content(2**16):
-                        body.write(chunk)
-                        progress.update(len(chunk))
-                        if body.tell() > limit:
-                            raise DownloadError(f"the reply exceeds {limit:,} bytes ({host})")
+                if label:
+                    size = reply.headers.get("Content-Length", "?")
+                    _log.info("downloading %s (%s bytes) from %s", label, size, host)
+                for chunk in reply.iter_content(2**16):
+                    body.write(chunk)
+                    if body.tell() > limit:
+                        raise DownloadError(f"the reply exceeds {limit:,} bytes ({host})")
         except requests.RequestException as error:
             if isinstance(error, requests.ReadTimeout):  # it connected, so it is only slow
                 self._heard.add(host)
@@ -223,16 +223,6 @@ def _check_status(reply: requests.Response) -> None:
     except InvalidHeader:
         wait = 0
     raise _Setback(f"HTTP {status}", wait)
-
-
-def _progress(reply: requests.Response, label: str, host: str) -> tqdm:
-    """A line in the log for each file, and a bar on a terminal."""
-    length = reply.headers.get("Content-Length", "")
-    total = int(length) if length.isdecimal() else None
-    if label:
-        _log.info("downloading %s%s from %s", label, f" ({total:,} bytes)" if total else "", host)
-    hidden = None if label else True
-    return tqdm(desc=label, total=total, unit="B", unit_scale=True, leave=False, disable=hidden)
 
 
 def _explain(error: requests.RequestException, url: str) -> Exception:

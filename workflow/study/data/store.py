@@ -1,6 +1,8 @@
-"""A prepared data set on disk. Labels go in a file of their own, which no fit is given."""
+"""Prepared data sets and fits, on disk. Labels go in a file of their own, which no fit is given."""
 
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -9,7 +11,27 @@ from dtc.data.dataset import Dataset
 from dtc.data.series import require_distinct
 from dtc.errors import InputError
 from dtc.files import write_arrays
-from workflow.study.data.fits import Fit
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What one run of one method leaves for scoring."""
+
+    method: str
+    soft: np.ndarray  # (n, k): higher is nearer to that cluster
+    labels: np.ndarray | None = None  # (n,); a detector has none
+    metric: str = ""
+    pool: int | None = None
+
+    def save(self, path: Path) -> None:
+        write_arrays(path, **vars(self))
+
+    @classmethod
+    def load(cls, path: Path) -> "Fit":
+        with np.load(path) as stored:
+            return cls(
+                **{name: each if each.ndim else each.item() for name, each in stored.items()}
+            )
 
 
 def save_dataset(
@@ -33,26 +55,24 @@ def load_dataset(series: Path, truth: Path | None = None) -> Dataset:
 
 
 def load_series(series: Path) -> np.ndarray:
-    """The series as a recipe or a baseline takes them: complete, and of one length."""
-    dataset = load_dataset(series)
+    return complete_series(load_dataset(series))
+
+
+def complete_series(dataset: Dataset) -> np.ndarray:
+    """The series as a recipe or a baseline takes them: with no gaps, and of one length."""
     return Alignment.of(dataset).collect(dataset, False, fitting=True).for_fit(normalize=False)
-
-
-def stated_clusters(series: Path) -> int | None:
-    with np.load(series) as stored:
-        return int(stored["k"]) if "k" in stored else None
 
 
 def load_task(series: Path, counted: Path | None = None) -> tuple[np.ndarray, int]:
     """The series, and the number of clusters to find in them."""
-    values, n_clusters = load_series(series), cluster_count(series, counted)
+    values, n_clusters = load_series(series), int(cluster_count(series, counted))
     require_distinct(values, n_clusters)
     return values, n_clusters
 
 
-def cluster_count(series: Path, counted: Path | None) -> int:
-    """As the data set states it, or else as the fit in `counted` chose it."""
-    n_clusters = Fit.load(counted).soft.shape[1] if counted else stated_clusters(series)
-    if n_clusters is None:
-        raise InputError(f"{series}: the data set has neither labels nor n_clusters")
-    return n_clusters
+def cluster_count(series: Path, counted: Path | None = None) -> int | Literal["auto"]:
+    """As the fit in `counted` chose it, or else as the data set states it."""
+    if counted:
+        return Fit.load(counted).soft.shape[1]
+    with np.load(series) as stored:
+        return int(stored["k"]) if "k" in stored else "auto"

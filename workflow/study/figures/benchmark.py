@@ -15,17 +15,8 @@ def critical_difference(scores: pd.DataFrame) -> Figure:
     ari = complete_block(by_method(scores, "ari")).rename(columns=METHOD_NAMES)
     if min(ari.shape) < 2:
         return message_figure(6, "Ranks need two sets and two methods.")
-    figure, axis = plot_critical_difference(
-        ari.to_numpy(), list(ari), alpha=0.05, width=9, textspace=2.6
-    )
-    axis.text(
-        0.5,
-        1.05,
-        f"Mean rank by ARI on {len(ari)} sets",
-        ha="center",
-        fontsize=14,
-        transform=axis.transAxes,
-    )
+    figure, axis = plot_critical_difference(ari.values, [*ari], alpha=0.05, width=9, textspace=2.6)
+    axis.set_title(f"Mean rank by ARI on {len(ari)} sets", y=1.05, fontsize=14)
     return figure
 
 
@@ -40,13 +31,8 @@ def accuracy_against_time(scores: pd.DataFrame) -> Figure:
         error = ari[method].std(ddof=0) / len(ari) ** 0.5
         axis.errorbar(*place, yerr=error, fmt=marker, color=colour, label=METHOD_NAMES[method])
     axis.legend(loc="upper left", frameon=False, fontsize=8)
-    axis.set(
-        xscale="log",
-        xlabel="Seconds per set (mean, one thread)",
-        ylabel="ARI (mean ± standard error)",
-    )
+    axis.set(xscale="log", xlabel="Seconds per set (mean, one thread)")
+    axis.set_ylabel("ARI (mean ± standard error)")
+    axis.set_title(f"The {len(ari)} sets that all of these finish within the time cap", fontsize=9)
     axis.margins(0.2)
-    axis.set_title(
-        f"The {len(ari)} sets that these methods all finish within the time cap", fontsize=9
-    )
     return figure

@@ -17,11 +17,12 @@ from workflow.study.speed.timing import Run, peak_mb
 Row = dict[str, Any]
 
 
-def writes_rows(measure: Callable[..., Iterator[Row]]) -> Callable[..., None]:
-    """Turn a generator of rows into a step's `run`, which writes them to its output `rows`."""
+def writes_rows(*parts: Callable[..., Iterator[Row]]) -> Callable[..., None]:
+    """A step's `run`, from generators of rows. Of several, the output's name says which to run."""
 
-    def run(rows: Path, options: dict[str, Any], **files: Any) -> None:
-        write_results(pd.DataFrame(measure(**files, **options)), rows)
+    def run(rows: Path, options: dict[str, Any] | None = None, **settings: Any) -> None:
+        part = next((part for part in parts if part.__name__ == rows.stem), parts[0])
+        write_results(pd.DataFrame(part(**settings, **options or {})), rows)
 
     return run
 
@@ -35,7 +36,7 @@ def row(case: str, ours: Sequence[Run], peer: str = "", theirs: Sequence[Run] = 
         "peer": peer,
         "peer_s": peer_s,
         "ratio": peer_s / ours_s,
-        "peak_mb": round(max(run.peak_mb for run in ours)),
+        "peak_mb": np.rint(max(run.peak_mb for run in ours)),
         "ours_spread": ours_spread,
         "peer_spread": peer_spread,
     }
