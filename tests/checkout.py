@@ -1,11 +1,13 @@
 """A copy of the project to edit and run, and a small study for it."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
 from collections import Counter
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,29 @@ from tests.simulated import pulsed
 
 OWN = "R&D 5%"
 TABLES = ("table1.csv", "ablation.csv", f"clusters/{OWN}/labels.csv")
+# The toy sets take less time in plain Python than aeon's functions take to compile.
+VARIABLES = {"NUMBA_DISABLE_JIT": "1"}
+# Importing Snakemake is half of a dry run, so one process does that and forks for each run.
+LAUNCHER = """
+import json, os, sys
+import snakemake.cli
+
+for folder, words, variables, output in map(json.loads, sys.stdin):
+    if not os.fork():
+        os.chdir(folder)
+        os.environ.update(variables)
+        os.dup2(os.open(output, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 1)
+        os.dup2(1, 2)
+        snakemake.cli.main(words)
+    print(os.wait()[1], flush=True)
+"""
+
+
+@cache
+def launcher():
+    """It ends with this process, which closes its input."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    return subprocess.Popen([sys.executable, "-P", "-c", LAUNCHER], text=True, **pipes)
 
 
 class Checkout:
@@ -33,23 +58,30 @@ class Checkout:
         for name in ("Snakefile", "config.yaml"):
             shutil.copy(ROOT / name, folder)
 
-    def start(self, *words):
+    def _call(self, words):
         study = ["--configfile", "study.yaml"] * (self.folder / "study.yaml").exists()
+        return [*words, *study], VARIABLES | {
+            "XDG_CACHE_HOME": str(self.folder.parent / "user cache")
+        }
+
+    def start(self, *words):
+        """A run in a session of its own, which can be killed with all its jobs."""
+        words, variables = self._call(words)
         return subprocess.Popen(
-            [sys.executable, "-m", "snakemake", *words, *study],
+            [sys.executable, "-m", "snakemake", *words],
             cwd=self.folder,
-            env=os.environ | {"XDG_CACHE_HOME": str(self.folder.parent / "user cache")},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
+            env=os.environ | variables,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
 
     def run(self, *words, fails=False):
-        process = self.start(*words)
-        output = process.communicate()[0]
-        assert bool(process.returncode) == fails, output
-        return output
+        output = self.folder.with_suffix(".out")
+        request = [str(self.folder), *self._call(words), str(output)]
+        print(json.dumps(request), file=launcher().stdin, flush=True)
+        assert bool(int(launcher().stdout.readline())) == fails, output.read_text()
+        return output.read_text()
 
     def planned(self, *words):
         """How many jobs of each rule a dry run lists."""

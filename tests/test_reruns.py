@@ -16,7 +16,7 @@ from tests.servers import Servers
 from workflow.study.data.store import Fit, load_dataset
 
 SUMMARIES = {"score", "tabulate", "plot_figure4", "report_results"}
-OWN_PAGE = {"fit_file", "report_clusters"}
+OWN_PAGE = {"cluster_file"}
 FITS = {"pretrain", "fit_paper", "fit_linkage", "fit_kshape", "fit_recipe"}
 FIGURE3 = {"map_paper", "map_transient", "plot_figure3"}
 NEW_EVENT = "mms1,2016-12-02T10:05:00Z,1\n"
@@ -70,26 +70,19 @@ def test_the_outputs(finished):
 def test_touching_moving_and_commenting_rerun_nothing(copy):
     for path in [*copy.folder.glob("dtc/**/*.py"), *copy.folder.glob("*.csv")]:
         path.touch()
-    copy.append("dtc/model/metrics.py", "# A comment.\n")
-    copy.replace("dtc/model/metrics.py", '"""Eq. 3."""', '"""Another docstring."""')
+    copy.append("workflow/study/data/store.py", "# A comment.\n")
+    copy.replace(
+        "workflow/study/data/store.py",
+        '"""What one run of one method leaves for scoring."""',
+        '"""Another docstring."""',
+    )
     assert not copy.planned()
 
 
 @pytest.mark.parametrize(
     ("module", "rules"),
     [
-        ("dtc/report/style", {"plot_figure3", "plot_figure4", "report_results"}),
-        ("workflow/study/scoring/summary", SUMMARIES),
-        (
-            "dtc/recipes/paper/__init__",
-            {"pretrain", "fit_paper", "map_paper", "plot_figure3"} | SUMMARIES,
-        ),
-        (
-            "dtc/model/metrics",
-            {"fit_paper", "fit_linkage", "fit_recipe"} | FIGURE3 | OWN_PAGE | SUMMARIES,
-        ),
-        ("dtc/recipes/paper/training", {"fit_paper", "map_paper", "plot_figure3"} | SUMMARIES),
-        ("dtc/recipes/multiscale/recipe", {"fit_recipe"} | OWN_PAGE | SUMMARIES),
+        ("dtc/report/style", {"plot_figure3", "plot_figure4", "report_results"} | OWN_PAGE),
         (
             "dtc/recipes/transient/recipe",
             {"fit_recipe", "map_transient", "plot_figure3"} | SUMMARIES,
@@ -97,18 +90,17 @@ def test_touching_moving_and_commenting_rerun_nothing(copy):
     ],
 )
 def test_an_edit_to_code(copy, module, rules):
+    """test_wiring.py has the steps that other edits reach."""
     copy.append(f"{module}.py")
     planned = copy.planned()
-    assert set(planned) == rules
-    if module.endswith("/recipe"):
-        assert planned["fit_recipe"] == (1 if "transient" in module else 2)
+    assert set(planned) == rules and planned["fit_recipe"] == ("fit_recipe" in rules)
 
 
 @pytest.mark.parametrize(
     ("setting", "fits", "others"),
     [
         ("bootstrap={samples: 60}", {}, set()),
-        ("normalize=true", {"fit_recipe": 2}, OWN_PAGE),
+        ("normalize=true", {"fit_recipe": 3}, OWN_PAGE),
         ("paper={schedule: {rate: 0.05}}", {"fit_paper": 3}, {"map_paper", "plot_figure3"}),
         ("trials=2", {"pretrain": 3, "fit_paper": 3, "fit_kshape": 3, "fit_recipe": 4}, set()),
         ("metrics=[CID,COR]", {"fit_paper": 3, "fit_linkage": 3}, set()),
@@ -148,7 +140,7 @@ def test_a_users_file_is_known_by_its_contents_even_if_it_looks_old(copy):
     copy.replace("my series.csv", ",0\n", ",1\n")
     os.utime(copy.folder / "my series.csv", (0, 0))
     planned = copy.planned()
-    assert set(planned) == {"prepare_file"} | FITS - {"fit_recipe"} | OWN_PAGE | SUMMARIES
+    assert set(planned) == {"prepare_file"} | FITS | OWN_PAGE | SUMMARIES
     assert planned["fit_paper"] == 1
 
 
@@ -159,24 +151,18 @@ def test_without_snakemakes_record_no_old_output_passes_for_current(copy):
     assert set(copy.planned()) >= {"prepare_file", "prepare_ucr"} | FITS | OWN_PAGE | SUMMARIES
 
 
-@pytest.mark.parametrize(
-    ("use", "named"),
-    [
-        ("__import__('dtc.model.assignment')", "assignment.py"),
-        ("open('workflow/resources/ucr_ari.csv').close()", "ucr_ari.csv"),
-        ("open('results/data/MMS/truth.npz').close()", "truth.npz"),
-    ],
-)
-def test_a_step_that_uses_something_undeclared_fails(copy, use, named):
-    copy.append("workflow/steps/score/tabulate.py", f"\n{use}\n")
-    output = copy.run("results/table1.csv", "--cores", "1", fails=True)
-    assert f"{named}, which its rule does not declare" in output
-
-
-def test_an_input_that_no_rule_makes_must_be_known_by_its_contents(copy):
+def test_a_step_that_uses_something_undeclared_fails(copy):
+    """A module, a file of the project, another job's output, and an input with no fingerprint."""
+    uses = {
+        "assignment.py": "__import__('dtc.model.assignment')",
+        "ucr_ari.csv": "open('workflow/resources/ucr_ari.csv').close()",
+        "truth.npz": "open('results/data/MMS/truth.npz').close()",
+    }
+    copy.append("workflow/steps/score/tabulate.py", "\n".join(["", *uses.values()]))
     copy.replace("workflow/rules/score.smk", "reads=[PUBLISHED], ", "")
     output = copy.run("results/table1.csv", "--cores", "1", fails=True)
-    assert "paper_table1.csv, which its rule does not declare" in output
+    (named,) = re.findall("used (.*), which its rule does not declare", output)
+    assert {name.rpartition("/")[2] for name in named.split(", ")} == {*uses, "paper_table1.csv"}
 
 
 def test_table_1_is_the_librarys_paper_recipe(finished):
@@ -190,7 +176,7 @@ def test_table_1_is_the_librarys_paper_recipe(finished):
 def test_each_job_leaves_its_usage_and_asks_for_twice_that_memory(finished):
     plan = finished.run("--dry-run", "--forceall")
     jobs = re.findall(r"log: results/logs/(.*)\.log.*\n(?:.+\n)*?.*\bmem_mb=(\d+)", plan)
-    assert len(jobs) == sum(finished.planned("--forceall").values())
+    assert len(jobs) == int(re.findall(r"^total +(\d+)", plan, re.MULTILINE)[0]) - 1
     for job, asked in jobs:
         used = pd.read_csv(finished.folder / f"results/usage/{job}.tsv", sep="\t")
         assert 2 * used.max_rss[0] <= int(asked), job
@@ -220,8 +206,8 @@ def test_an_edited_run_equals_a_clean_one_that_was_killed_twice(copy, servers, t
     assert not list(clean.folder.glob(".cache/ucr/*TEST.ts"))
     clean.run("--unlock")
     results = clean.folder / "results"
-    kill_when(clean.start(*again), lambda: list(results.glob("logs/fit_paper/*/*.log")))
-    weights = next(results.glob("logs/fit_paper/*/*.log")).parent.name
+    kill_when(clean.start(*again), lambda: list(results.glob("logs/fit_paper/*/*/*.log")))
+    weights = next(results.glob("logs/fit_paper/*/*/*.log")).parents[1].name
     pretrained = (results / "weights" / weights / "0.npz").stat().st_mtime_ns
     clean.run("--unlock")
     clean.run(*again)

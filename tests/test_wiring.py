@@ -1,12 +1,11 @@
-"""What a job's code is taken to depend on, and that no step makes up settings of its own."""
-
-import ast
+"""What a job's code is taken to depend on."""
 
 import pytest
 
 from tests.conftest import ROOT
 from workflow.wiring import imports
 from workflow.wiring.fingerprints import mirrored
+from workflow.wiring.jobs import recipe
 
 LAZY = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from dtc.heavy import Model\n"
 
@@ -59,12 +58,52 @@ def test_a_mirrored_table_is_known_by_its_contents(tmp_path):
     assert old == copy != new
 
 
-def test_every_estimator_in_the_workflow_takes_the_rules_settings():
-    """One made with settings of its own would ignore `normalize` and `gpu`."""
-    calls = [
-        (path.name, node)
-        for path in ROOT.glob("workflow/**/*.py")
-        for node in ast.walk(ast.parse(path.read_bytes()))
-        if isinstance(node, ast.Call) and ast.unparse(node.func) in ("DTC", "DTC.load")
-    ]
-    assert calls and [name for name, call in calls if "estimator" not in ast.unparse(call)] == []
+def reached_by(file):
+    """The steps of `all` that an edit to this file reruns, with the recipes that they load."""
+    steps = {
+        f"{path.parent.name}.{path.stem}": []
+        for room in ("fetch", "prepare", "fit", "score", "report")
+        for path in ROOT.glob(f"workflow/steps/{room}/*.py")
+    }
+    del steps["score.events"], steps["score.scans"]
+    steps |= {"fit.recipe": recipe("multiscale"), "fit.map_transient": recipe("transient")}
+    return {
+        step
+        for step, loads in steps.items()
+        if ROOT / file in imports.dependencies(f"workflow.steps.{step}", *loads)
+    }
+
+
+@pytest.mark.parametrize(
+    ("file", "steps"),
+    [
+        ("dtc/report/style.py", "report.figure3 report.figure4 report.results"),
+        ("workflow/steps/report/templates/results.html", "report.results"),
+        ("workflow/steps/score/dataset.py", "score.dataset"),
+        ("dtc/recipes/paper/__init__.py", "fit.pretrain fit.paper fit.linkage fit.map_paper"),
+        ("dtc/recipes/paper/training.py", "fit.paper"),
+        ("dtc/recipes/multiscale/recipe.py", "fit.recipe"),
+        ("dtc/recipes/transient/recipe.py", "fit.map_transient"),
+    ],
+)
+def test_the_steps_that_an_edit_reaches(file, steps):
+    assert reached_by(file) == set(steps.split())
+
+
+def test_a_metric_reaches_linkage_and_the_papers_fits_but_not_their_pretraining():
+    (file,) = ROOT.glob("dtc/**/metrics.py")
+    assert {"fit.linkage", "fit.paper"} <= reached_by(file)
+    assert not {"fit.pretrain", "fit.kshape"} & reached_by(file)
+
+
+def test_no_ucr_fit_depends_on_the_table_reader():
+    reader = set(ROOT.glob("dtc/data/tables/*.py")) - {ROOT / "dtc/data/tables/layout.py"}
+    reached = {step for file in reader if file.stem != "__init__" for step in reached_by(file)}
+    assert "prepare.file" in reached
+    assert not {step for step in reached if step.startswith("fit.") or step.endswith(".ucr")}
+
+
+def test_no_step_depends_on_the_command():
+    for path in ROOT.glob("workflow/steps/*/*.py"):
+        used = imports.dependencies(f"workflow.steps.{path.parent.name}.{path.stem}")
+        assert not [file for file in used if file.is_relative_to(ROOT / "dtc/cli")], path

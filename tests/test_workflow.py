@@ -1,10 +1,15 @@
 """Settings, failures, the other targets, and use from another folder."""
 
+import re
+from contextlib import nullcontext
+
 import pandas as pd
 import pytest
+from snakemake.profiles import ProfileConfigFileParser
 
 from dtc.errors import InputError
 from tests.checkout import Checkout, stock
+from tests.conftest import ROOT
 from tests.servers import Servers, dead_sources
 from tests.simulated import pulsed
 from workflow.wiring.settings import load_settings
@@ -61,25 +66,49 @@ def test_settings_as_the_command_line_passes_them():
 
 def test_lint_is_clean_and_the_plans_are_the_papers(checkout):
     assert "good condition" in checkout.run("--lint")
-    planned = checkout.planned()
+    planned = checkout.planned("all", "demo", "speed", "--config", "speed={datasets: [Coffee]}")
     assert (planned["fit_paper"], planned["pretrain"], planned["fit_linkage"]) == (260, 65, 52)
-    assert {rule.removeprefix("demo_") for rule in checkout.planned("demo")} >= set(planned) - {
-        "fetch_events"
-    }
-    assert checkout.planned("speed")["measure_speed"] == 7
+    in_demo = {rule.removeprefix("demo_") for rule in planned if rule.startswith("demo_")}
+    others = {rule for rule in planned if "demo" not in rule and "speed" not in rule}
+    assert others - in_demo == {"fetch_events"} and planned["measure_speed"] == 10
 
 
-def test_downloads_stay_on_the_submit_host(checkout):
+def test_each_rule_has_its_own_description_and_downloads_stay_on_the_submit_host(checkout):
     checkout.append("Snakefile", "\nprint(*workflow._localrules, 'are local')")
-    local = next(line for line in checkout.run("--list").splitlines() if "are local" in line)
+    lines = checkout.run("--list").splitlines()
+    local = next(line for line in lines if "are local" in line)
     fetching = {"fetch_ucr", "fetch_events", "fetch_backgrounds", "fetch_day", "demo_fetch_ucr"}
     assert fetching <= set(local.split()) and "fit_paper" not in local
+    listed = [re.fullmatch(r"(?!demo_)\w+( \(.*\))?", line) for line in lines]
+    descriptions = [match[1] for match in listed if match]
+    assert all(descriptions) and len(set(descriptions)) == len(descriptions) > 40
 
 
-def test_one_setting_sends_training_to_gpu_nodes(checkout):
-    plan = checkout.run("--dry-run", "--config", "gpu=fast", "datasets=Coffee", "trials=1")
-    jobs = [job for job in plan.split("rule ") if "gres=gpu:1" in job and "partition=fast" in job]
-    assert {job.split(":")[0] for job in jobs} == {"pretrain", "fit_paper", "fit_recipe"}
+def test_one_setting_sends_training_to_gpu_nodes_and_no_other_job_sees_a_gpu(checkout):
+    plan = checkout.run("--dry-run", "-p", "--config", "gpu=fast", "datasets=Coffee", "trials=1")
+    jobs = {
+        job.split(":")[0]: job for job in re.split(r"\n(?:local)?rule ", plan) if "run_step" in job
+    }
+    asking = {rule for rule, job in jobs.items() if "gres=gpu:1" in job and "partition=fast" in job}
+    seeing = {rule for rule, job in jobs.items() if "CUDA_VISIBLE_DEVICES= " not in job}
+    assert asking == seeing == {"pretrain", "fit_paper", "fit_recipe"}
+
+
+@pytest.mark.parametrize(
+    ("age", "accounting", "command"),
+    [(300, False, "squeue"), (120, True, "sacct"), (0, True, "sacct"), (120, False, None)],
+)
+def test_slurm_is_polled_by_a_command_that_remembers_ended_jobs(
+    age, accounting, command, tmp_path, monkeypatch
+):
+    scripts = {"scontrol": f"echo 'MinJobAge = {age} sec'", "sacct": f"exit {int(not accounting)}"}
+    for name, script in scripts.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    refusal = nullcontext() if command else pytest.raises(SystemExit, match="MinJobAge=120")
+    with refusal, (ROOT / "slurm/config.yaml").open() as profile:
+        assert ProfileConfigFileParser().parse(profile)["slurm-status-command"] == command
 
 
 def test_with_no_network_it_says_what_to_do(checkout):
@@ -119,12 +148,6 @@ def test_check_events_reads_the_users_file_with_its_options(checkout):
     (checkout.folder / "windows.csv").write_text("")
     checkout.configure(files={"THEMIS": {"path": "windows.csv", "label_column": "is_fte"}})
     assert '"label_column": "is_fte"' in checkout.run("check_events", "--dry-run", "-p")
-
-
-def test_a_job_sees_no_gpu_unless_it_asked_for_one(checkout):
-    job = ("results/weights/Coffee/0.npz", "--dry-run", "-p", "--config")
-    commands = [checkout.run(*job, f"gpu={gpu}").split("rule pretrain")[1] for gpu in (0, 1)]
-    assert ["CUDA_VISIBLE_DEVICES= " in command for command in commands] == [True, False]
 
 
 def test_unlabelled_series_from_another_folder_as_a_module(checkout, tmp_path):

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from workflow.study.archives.folders import digest
-from workflow.wiring.imports import dependencies, syntax
+from workflow.wiring.imports import dependencies, source
 
 
 @cache
@@ -36,7 +36,7 @@ def mirrored(mirror: str | None, part: str) -> str:
 
 @cache
 def _code_file(path: Path) -> str:
-    return _hash((path.name, syntax(path) if path.suffix == ".py" else digest(path)))
+    return _hash((path.name, source(path).syntax if path.suffix == ".py" else digest(path)))
 
 
 def _mirror_file(path: Path) -> int | str:
