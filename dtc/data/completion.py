@@ -22,12 +22,8 @@ def templates_of(values: np.ndarray) -> np.ndarray:
     shapes, levels = z_normalize(series), series.mean(axis=2, keepdims=True)
     sizes = ((series - levels) * shapes).mean(axis=2, keepdims=True)
     # Shapes are averaged apart from sizes, or one large series would show through the mean.
-    return np.array(
-        [
-            shapes[group].mean(axis=0) * sizes[group].mean(axis=0) + levels[group].mean(axis=0)
-            for group in _similar_groups(shapes.reshape(len(shapes), -1))
-        ]
-    )
+    groups = _similar_groups(shapes.reshape(len(shapes), -1))
+    return np.array([shapes[g].mean(0) * sizes[g].mean(0) + levels[g].mean(0) for g in groups])
 
 
 def _similar_groups(points: np.ndarray) -> list[np.ndarray]:
@@ -53,11 +49,7 @@ def completed(block: np.ndarray, templates: np.ndarray, normalize: bool) -> np.n
     """Blank ends take the course of the template that is nearest where the series was observed."""
     first, last, _ = extent(block)
     steps = np.arange(block.shape[2])
-    before, after = steps < first[:, None, None], steps > last[:, None, None]
-    centre, deviation = (
-        templates.mean(axis=(0, 2), keepdims=True),
-        templates.std(axis=(0, 2), keepdims=True),
-    )
+    centre, deviation = templates.mean(axis=(0, 2))[:, None], templates.std(axis=(0, 2))[:, None]
     deviation[deviation == 0] = 1
     seen = (~np.isnan(block)).astype(float)
     x, d = np.nan_to_num((block - centre) / deviation), (templates - centre) / deviation
@@ -68,33 +60,20 @@ def completed(block: np.ndarray, templates: np.ndarray, normalize: bool) -> np.n
     own, cross, other = (x**2).sum(axis=2).T[..., None], total(x, d), total(seen, d**2)
     gains = np.ones_like(cross)
     if normalize:  # nearest in shape, and scaled to fit
-        count, sums, theirs = (
-            seen.sum(axis=2).T[..., None],
-            x.sum(axis=2).T[..., None],
-            total(seen, d),
-        )
-        own, cross, other = (
-            own - sums**2 / count,
-            cross - sums * theirs / count,
-            other - theirs**2 / count,
-        )
+        count, sums = seen.sum(axis=2).T[..., None], x.sum(axis=2).T[..., None]
+        theirs = total(seen, d)
+        own, other = own - sums**2 / count, other - theirs**2 / count
+        cross = cross - sums * theirs / count
         gains = np.sqrt(own.clip(0) / np.where(other > 1e-12, other, np.inf))
     nearest = (own - 2 * gains * cross + gains**2 * other).sum(axis=0).argmin(axis=1)
     course = d[nearest] * gains[:, np.arange(len(block)), nearest].T[..., None]
 
     reach = max(3, len(steps) // 20)  # the template is moved to meet the series over these steps
-    for blank, near in (
-        (before, steps < first[:, None, None] + reach),
-        (after, steps > last[:, None, None] - reach),
-    ):
-        weights = seen * near + 1e-9 * seen
-        shift = ((x - course) * weights).sum(axis=2, keepdims=True) / weights.sum(
-            axis=2, keepdims=True
-        )
+    lowest = np.minimum(np.nanmin(block, axis=2), templates.min(axis=(0, 2)))[..., None]
+    for inward in (steps - first[:, None, None], last[:, None, None] - steps):
+        weights = seen * (inward < reach) + 1e-9 * seen
+        shift = np.average(x - course, axis=2, weights=weights, keepdims=True)
         fill = (course + shift) * deviation + centre
         # Counts and prices stay above zero.
-        lowest = np.minimum(
-            np.nanmin(block, axis=2, keepdims=True), templates.min(axis=(0, 2), keepdims=True)
-        )
-        block = np.where(blank, np.where(lowest >= 0, np.maximum(fill, lowest), fill), block)
+        block = np.where(inward < 0, np.where(lowest >= 0, np.maximum(fill, lowest), fill), block)
     return block

@@ -35,8 +35,8 @@ def cut(samples: Samples, size: str, hop: str) -> Dataset:
     """The windows of every recording. Samples that share a step are averaged."""
     durations = parse_duration(size), parse_duration(hop)
     zone = _zone_of_the_cut(samples, durations[1])
-    if zone:
-        samples = _in_local_order(samples, zone)
+    if samples.times is not None:
+        samples = replace(samples, times=wall_clock(samples.times, zone))
     axis, bounds = _axis(samples, *durations), samples.bounds()
     if axis.length < SHORTEST:
         raise InputError(
@@ -65,14 +65,14 @@ def cut(samples: Samples, size: str, hop: str) -> Dataset:
     values = np.stack([one.reshape(-1, axis.length) for one in means], axis=1)
 
     times = np.arange(axis.length, dtype=float)
+    if axis.step_seconds:
+        times = np.rint(times * axis.step_seconds * 1e9).astype("m8[ns]")
     dataset = Dataset(
         values,
         ids[held],
         None if samples.labels is None else _commonest(samples.labels, rows, window),
         channels=samples.channels,
-        times=np.rint(times * axis.step_seconds * 1e9).astype("m8[ns]")
-        if axis.step_seconds
-        else times,
+        times=times,
         step_seconds=axis.step_seconds,
         starts=starts[held],
         left_out=dict.fromkeys(map(str, ids[~held]), "no samples"),
@@ -93,18 +93,6 @@ def _zone_of_the_cut(samples: Samples, hop: Duration) -> str:
         return samples.zone
     offset = wall_clock(samples.times[:1], samples.zone)[0] - samples.times[0]
     return offset_text(offset // np.timedelta64(1, "m"))
-
-
-def _in_local_order(samples: Samples, zone: str) -> Samples:
-    assert samples.times is not None
-    local = wall_clock(samples.times, zone)
-    if not ((local[1:] < local[:-1]) & (np.diff(samples.series) == 0)).any():
-        return replace(samples, times=local)
-    rows = np.lexsort((local, samples.series))
-    labels = None if samples.labels is None else samples.labels[rows]
-    attributes = {name: column[rows] for name, column in samples.attributes.items()}
-    values = samples.values[rows]
-    return replace(samples, times=local[rows], values=values, labels=labels, attributes=attributes)
 
 
 def _axis(samples: Samples, size: Duration, hop: Duration) -> _Axis:
@@ -146,21 +134,15 @@ def _axis(samples: Samples, size: Duration, hop: Duration) -> _Axis:
         step = size.amount / max(length, 1)
     counted = times.dtype.kind == "f"
     places = (np.rint(times * unit_ns) if counted else times).astype(np.int64) + int(EARLY * step)
-    return _Axis(
-        "ns",
-        places,
-        step,
-        length,
-        step / 1e9,
-        lambda at: at / unit_ns if counted else at.astype(times.dtype),
-    )
+    as_times = (lambda at: at / unit_ns) if counted else (lambda at: at.astype(times.dtype))
+    return _Axis("ns", places, step, length, step / 1e9, as_times)
 
 
 def _spans(
     axis: _Axis, rows: slice, size: Duration, hop: Duration
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The windows over one recording's rows: where each begins, and its own rows."""
-    places = counted = axis.places[rows]
+    places = counted = np.maximum.accumulate(axis.places[rows])  # even when clocks go back
     if hop.unit != axis.unit:  # a hop of months
         counted = places.astype("M8[ns]").astype("M8[M]").astype(np.int64)
     weekly = hop.unit == "ns" and hop.amount % (7 * DAY_NS) == 0

@@ -14,6 +14,8 @@ JITTER = 0.3  # of a step: a sample this near a point of the grid is taken to li
 SPARSE = 8  # with under one cell in this many filled, the series do not share their sampling times
 MOST_STEPS_PER_SAMPLE = 20
 
+AsTimes = Callable[[np.ndarray], np.ndarray]
+
 
 @dataclass(frozen=True)
 class Samples:
@@ -42,9 +44,8 @@ class Samples:
 def samples_of(dataset: Dataset) -> Samples:
     """The observed steps of each series."""
     series, steps = np.nonzero(~np.isnan(dataset.values).all(axis=1))
-    times = (
-        np.arange(dataset.values.shape[2], dtype=float) if dataset.times is None else dataset.times
-    )
+    counted = np.arange(dataset.values.shape[2], dtype=float)
+    times = counted if dataset.times is None else dataset.times
     labels = None if dataset.labels is None else dataset.labels[series]
     if dataset.step_labels is not None:
         labels = dataset.step_labels[series, steps]
@@ -157,15 +158,11 @@ def evened(dataset: Dataset, unit_seconds: float | None = None) -> Dataset:
 def step_seconds(times: np.ndarray, unit_seconds: float | None = None) -> float | None:
     if len(times) < 2 or (times.dtype.kind == "f" and not unit_seconds):
         return None
-    steps = (
-        np.diff(times) * (unit_seconds or 1) if times.dtype.kind == "f" else np.diff(times) / SECOND
-    )
-    return float(np.median(steps))
+    step = np.median(np.diff(times))
+    return float(step * (unit_seconds or 1) if times.dtype.kind == "f" else step / SECOND)
 
 
-def ruler(
-    times: np.ndarray, zone: str = ""
-) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+def ruler(times: np.ndarray, zone: str = "") -> tuple[np.ndarray, AsTimes]:
     """Sorted, distinct times as numbers from 0, and the way back.
 
     Monthly data count in months, and data from weekdays alone in weekdays, so that both are even.
@@ -179,21 +176,17 @@ def ruler(
     if times.dtype.kind == "M" and is_monthly(times):
         months = times.astype("M8[M]")
         late = int(start - months[0] > 20 * DAY)  # such as each month's last day
-        offset = start - (months[0] + late)
-        return (
-            (months - months[0]).astype(float),
-            lambda ticks: months[0] + late + np.rint(ticks).astype(int) + offset,
-        )
-    if times.dtype.kind == "M" and len(times) > 5 and np.diff(times).min() == DAY:
-        days = times.astype("M8[D]")
-        if np.is_busday(days).all():
-            return (
-                np.busday_count(days[0], days).astype(float),
-                lambda ticks: (
-                    np.busday_offset(days[0], np.rint(ticks).astype(int)) + (start - days[0])
-                ),
-            )
+        first, offset = months[0] + late, start - (months[0] + late)
+        return (months - months[0]).astype(float), lambda ticks: first + _whole(ticks) + offset
+    daily = times.dtype.kind == "M" and len(times) > 5 and np.diff(times).min() == DAY
+    if daily and np.is_busday(days := times.astype("M8[D]")).all():
+        counts, offset = np.busday_count(days[0], days).astype(float), start - days[0]
+        return counts, lambda ticks: np.busday_offset(days[0], _whole(ticks)) + offset
     return elapsed(times, start), lambda ticks: start + np.rint(ticks).astype("m8[ns]")
+
+
+def _whole(ticks: np.ndarray) -> np.ndarray:
+    return np.rint(ticks).astype(int)
 
 
 def is_monthly(dates: np.ndarray) -> bool:
@@ -261,15 +254,12 @@ def _resampled(samples: Samples) -> Dataset:
         if (known := ~np.isnan(given)).any():
             _put_on_grid(values[:, channel], samples.series[known], places[known], given[known])
     grid = as_times(np.arange(width) * step)
-    dataset = Dataset(
-        values,
-        samples.ids,
-        channels=samples.channels,
-        times=grid if shared and not _own_lengths(grid, starts, ends, step, slack=2) else None,
-        starts=None if shared or grid.dtype.kind != "M" else as_times(origins),
-        step_seconds=step_seconds(grid, samples.unit_seconds),
-        zone=samples.zone,
-    )
+    dataset = Dataset(values, samples.ids, channels=samples.channels, zone=samples.zone)
+    dataset = replace(dataset, step_seconds=step_seconds(grid, samples.unit_seconds))
+    if shared and not _own_lengths(grid, starts, ends, step, slack=2):
+        dataset = replace(dataset, times=grid)
+    elif grid.dtype.kind == "M":
+        dataset = replace(dataset, starts=as_times(origins))
     sparse = len(ticks) < 0.5 * (ends - starts).sum() / step
     return dataset if even and not sparse else _with_own_samples(dataset, samples)
 

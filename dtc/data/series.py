@@ -2,7 +2,7 @@
 
 Trailing NaN is padding: it ends a series. Any other NaN is a gap, filled by linear interpolation
 (by the nearest value at the start). A series of another length is stretched to the model's.
-Series on a shared clock are completed first, in `alignment.py`, and so are never stretched.
+Series on a shared clock are completed first, in `completion.py`, and so are never stretched.
 """
 
 import sys
