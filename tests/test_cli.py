@@ -212,4 +212,4 @@ def test_a_run_without_labels_loads_neither_scikit_learn_nor_matplotlib(tmp_path
     script = "import sys; from dtc.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
     command = [sys.executable, "-c", script, "cluster", tmp_path / "a.npy", "-o", tmp_path / "out"]
     loaded = subprocess.check_output(command, text=True).split()
-    assert "torch" in loaded and not {"sklearn", "matplotlib", "plotly"} & set(loaded)
+    assert "numpy" in loaded and not {"torch", "sklearn", "matplotlib", "plotly"} & set(loaded)
