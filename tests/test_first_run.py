@@ -7,7 +7,8 @@ import pandas as pd
 
 from dtc.data.mms.events import read_events
 from dtc.data.mms.simulate import turbulence, write_cdf
-from dtc.data.mms.times import SECOND, format_utc
+from dtc.data.mms.times import format_utc
+from dtc.data.space.tt2000 import SECOND
 from tests.checkout import Checkout
 from tests.servers import RECORDS, Servers, toy_splits
 

@@ -9,9 +9,10 @@ from cdflib import CDF, cdfepoch
 from dtc.data.mms.field import read_field
 from dtc.data.mms.grid import STEP
 from dtc.data.mms.names import find_cdfs, parse_name
-from dtc.data.mms.normal import FLARING, shue_normal, to_lmn
 from dtc.data.mms.simulate import TIME_FILL, write_cdf
-from dtc.data.mms.times import SECOND, format_utc, parse_utc
+from dtc.data.mms.times import format_utc, parse_utc
+from dtc.data.space.normal import FLARING, shue_normal, to_lmn
+from dtc.data.space.tt2000 import SECOND
 from dtc.errors import InputError
 
 NOON = parse_utc("2016-11-13T12:00:00")
@@ -51,10 +52,10 @@ def test_times_agree_with_cdflib():
 
 
 @pytest.mark.parametrize(
-    "text", ["2016-11-13T12:00:60", "2016-13-01T00:00:00", "12:00:00", "2016-11-13 12:00 EST", ""]
+    "text", ["2016-11-13T12:00:60", "2016-13-01T00:00:00", "12:00:00", "2016-11-13 12:00 IST", ""]
 )
 def test_what_is_not_a_time_is_refused(text):
-    with pytest.raises(InputError, match="is not a time"):
+    with pytest.raises(InputError, match="as a time"):
         parse_utc(text)
 
 
@@ -131,11 +132,13 @@ def test_fills_and_flags_are_dropped_and_split_the_run(tmp_path):
     assert_true_to_time(segments, edge=1)
 
 
-def test_a_single_lost_sample_is_interpolated_with_a_warning(tmp_path, caplog):
-    segments = read_field([write(tmp_path, np.delete(clock(0, 30), [100, 300, 301]))])
-    assert spans(segments) == [(0, 300 / 16), (302 / 16, 30)]
-    assert_true_to_time(segments)
-    assert "interpolated across 1 hole" in caplog.text
+def test_a_hole_of_up_to_a_second_is_bridged_with_a_warning(tmp_path, caplog):
+    time = np.delete(clock(0, 30), [100, *range(200, 215), *range(300, 316)])
+    ramp = np.outer((time - NOON) / SECOND, [1, 0, 0])
+    segments = read_field([write_cdf(tmp_path, time, ramp)])
+    assert spans(segments) == [(0, 300 / 16), (316 / 16, 30)]
+    np.testing.assert_allclose(segments[0].b_lmn[:, 2], np.arange(300) / 16, atol=1e-5)
+    assert "bridged 1 hole" in caplog.text
 
 
 def test_a_file_of_fill_values_is_named_and_gives_nothing(tmp_path, caplog):
@@ -148,7 +151,7 @@ def test_a_file_of_fill_values_is_named_and_gives_nothing(tmp_path, caplog):
 
 def test_a_file_without_positions_is_refused(tmp_path):
     path = write(tmp_path, clock(0, 30), position=(np.nan,) * 3)
-    with pytest.raises(InputError, match=f"{path.name} holds no valid position"):
+    with pytest.raises(InputError, match=f"{path.name}: there is no position"):
         read_field([path])
 
 
@@ -158,7 +161,7 @@ def test_a_damaged_file_is_named(tmp_path):
     flipped = whole[:9000] + bytes([whole[9000] ^ 1]) + whole[9001:]
     for damaged in [*(whole[:size] for size in range(0, len(whole), 499)), whole[:-1], flipped]:
         path.write_bytes(damaged)
-        with pytest.raises(InputError, match=f"{path.name} cannot be read as an MMS FGM file"):
+        with pytest.raises(InputError, match=f"{path.name} cannot be read as a CDF"):
             read_field([path])
 
 

@@ -7,7 +7,8 @@ from dtc.data.mms.events import Event, read_events
 from dtc.data.mms.field import Segment
 from dtc.data.mms.grid import STEP
 from dtc.data.mms.simulate import write_cdf
-from dtc.data.mms.times import SECOND, parse_utc
+from dtc.data.mms.times import parse_utc
+from dtc.data.space.tt2000 import SECOND
 from dtc.errors import InputError
 from tests.servers import RECORDS
 from workflow.steps.fetch import backgrounds as fetch_backgrounds
@@ -57,15 +58,16 @@ def test_times_alone_are_enough(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("time\n01/02/2017 12:00:00\n", "row 2: '01/02/2017 12:00:00' may be day or month first"),
+        ("time\n01/02/2017 12:00:00\n", ".*the day or the month first"),
         ("time\n2016-10-31 12:06\n", "row 2: .* to the second"),
-        ("time\n\nyesterday\n", "row 3: 'yesterday' is not a time"),
+        ("time\n\nyesterday\n", "row 3: cannot read 'yesterday'"),
         ("time,probe\n2016-10-31T12:06:34,mms5\n", "row 2: the probe .*'mms5'"),
         ("time,label\n2016-10-31T12:06:34,1\n2016-10-31T13:06:34,\n", "row 3: it has no label"),
         ("label,time\n1,2016-10-31T12:06:34\n#N/A,2016-10-31T13:06:34\n", "row 3: it has no label"),
         ("time\n2016-10-31T12:06:34\n2016-10-31T12:06:34Z\n", "row 3: .* listed twice"),
         ("start,end\n2016-10-31T12:06:34,2016-10-31T12:00:00\n", "row 2: its end"),
         ("start\n2016-10-31T12:06:34\n", "a column of starts needs"),
+        ("time\n12:06:34\n", "row 2: it has no date"),
         ("when,label\n2016-10-31T12:06:34,1\n", "no column of times"),
         ("probe,centre_utc\n", "it lists 0 events"),
     ],
@@ -95,6 +97,12 @@ def test_a_window_spans_midnight_a_leap_second_and_two_files(tmp_path):
     np.testing.assert_allclose(dataset.values[:, 0], [50 - seconds, seconds], atol=1e-5)
     assert dataset.ids.tolist() == ["mms2 2016-12-31T23:59:10Z", "mms1 2016-12-31T23:59:60Z"]
     assert (dataset.title, dataset.labels.tolist()) == ("MMS", ["b", "a"])
+
+
+def test_a_window_with_a_tiny_hole_is_kept(tmp_path):
+    paths = [ramp(tmp_path, FIRST, *span, mode="brst") for span in [(-100, 0), (0.5, 100)]]
+    dataset = event_windows(paths, [Event("mms1", FIRST)], 1440)
+    np.testing.assert_allclose(dataset.values[0, 0], np.arange(-720, 720) / 16, atol=1e-4)
 
 
 def test_windows_with_a_gap_are_left_out_until_too_few_remain(tmp_path):

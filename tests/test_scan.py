@@ -10,7 +10,7 @@ from scipy.signal import csd
 from scipy.spatial.transform import Rotation
 
 from dtc import find_events
-from dtc.data.mms.normal import magnetopause_distance
+from dtc.data.space.normal import magnetopause_distance
 from dtc.scan.chance import surrogate
 from dtc.scan.detect import APART, PULSE, strongest_apart
 from dtc.scan.fits import Grid, best_fits, bipolar

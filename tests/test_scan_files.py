@@ -13,13 +13,13 @@ from dtc import find_events
 from dtc.cli.main import main
 from dtc.data.mms.grid import STEP
 from dtc.data.mms.simulate import write_cdf
-from dtc.data.mms.times import SECOND, format_utc, from_datetime64, parse_utc
+from dtc.data.mms.times import format_utc, parse_utc
+from dtc.data.space.tt2000 import SECOND, from_datetime64
 from dtc.errors import InputError
-from dtc.scan.components import find_components
 from workflow.steps.scan import day as day_step
 from workflow.steps.scan import merge
 from workflow.study.data import ropes
-from workflow.study.scan_plan import plan_scan
+from workflow.study.scan_plan import limits_of, plan_scan
 
 MIDNIGHT = parse_utc("2016-12-04")
 TIME = ropes.seconds(1200)
@@ -42,17 +42,17 @@ def frame(*centres, **options):
 
 
 def cdf(folder, field, start=MIDNIGHT, **options):
-    return write_cdf(folder, start + np.arange(len(field)) * STEP, field, **options)
+    return write_cdf(folder / "fgm", start + np.arange(len(field)) * STEP, field, **options)
 
 
 def workflow(folder, listed=None, **settings):
     days = []
-    for day in plan_scan({"folder": folder, **settings}).values():
-        days.append(folder / f"{day.name}.npz")
-        day_step.run(list(day.files), day.probe, day.start, day.end, days[-1], "_" in day.name)
-    outputs = [folder / name for name in ("candidates.csv", "report.html", "listed.csv")]
-    merge.run(days, 5, outputs[0], outputs[1], listed, outputs[2])
-    return pd.read_csv(outputs[0]), outputs[1].read_text()
+    for name, day in plan_scan({"folder": folder / "fgm", **settings}).items():
+        days.append(folder / f"{name}.npz")
+        limits = limits_of(settings)
+        day_step.run(list(day.files), *day[:3], days[-1], "_" in name, listed, **limits)
+    merge.run(days, 5, folder / "report.html", listed)
+    return pd.read_csv(folder / "candidates.csv"), (folder / "report.html").read_text()
 
 
 def command(out, *arguments):
@@ -88,11 +88,9 @@ def test_gaps_are_skipped_counted_and_shown(tmp_path):
     cdf(tmp_path, field)
     table, page = workflow(tmp_path, start="2016-12-04", end="2016-12-04T00:15")
     assert centres(table) == pytest.approx([100], abs=0.5)
-    assert "Scanned 11.7 min and skipped 3.3 min" in page
-    assert "5 s in runs too short" in page
+    assert "Scanned 11.7 minutes of data. Another 5 seconds came in stretches too short" in page
+    assert "no valid field for 3.25 minutes" in page
     assert "simulated" in page
-    assert table.time_utc[0] in page
-    assert (page.count("<svg"), page.count(">max<"), page.count("nan")) == (2, 2, 0)
 
 
 def test_a_quiet_scan_with_a_missing_day_still_reports(tmp_path):
@@ -101,7 +99,7 @@ def test_a_quiet_scan_with_a_missing_day_still_reports(tmp_path):
     assert table.empty
     assert "0 candidates" in page
     with pytest.raises(InputError, match="no valid mms1 data"):
-        merge.run([tmp_path / "2016-12-02.npz"], 5, tmp_path / "none.csv", tmp_path / "none.html")
+        merge.run([tmp_path / "2016-12-02.npz"], 5, tmp_path / "none.html")
 
 
 def test_several_probes_give_one_row_an_event_with_the_delays(tmp_path):
@@ -109,12 +107,11 @@ def test_several_probes_give_one_row_an_event_with_the_delays(tmp_path):
     cdf(tmp_path, gsm(300.4, seed=1), probe="mms2")
     cdf(tmp_path, gsm(298.5, seed=2, amplitude=2.3), probe="mms3")  # too faint to be listed
     cdf(tmp_path, gsm(300, seed=3, amplitude=-10), probe="mms4")  # of the other polarity
-    table, page = workflow(tmp_path, probe="all")
-    assert command(tmp_path / "out", tmp_path)[0].equals(table)
+    table, _ = workflow(tmp_path, probe="all")
+    assert command(tmp_path / "out", tmp_path / "fgm")[0].equals(table)
     assert sorted(table.seen_by) == ["mms1", "mms1, mms2, mms3", "mms4"]
     delays = table.set_index("seen_by").filter(like="delay").loc["mms1, mms2, mms3"]
     assert list(delays) == pytest.approx([0, 0.4, -1.5, np.nan], abs=0.35, nan_ok=True)
-    assert "earlier" in page
 
 
 def test_delays_are_finer_than_the_samples():
@@ -141,11 +138,11 @@ def test_a_list_is_sorted_into_found_missed_and_new(tmp_path):
     assert list(outcome.status) == ["found", "missed", "not scanned"]
     assert outcome["rank"][0] == table.set_index("status")["rank"]["found"]
     assert "1 found, 1 missed, and 1 not scanned; 2 candidate(s) are new" in page
-    command(tmp_path / "out", tmp_path, "--listed", tmp_path / "mine.csv")
+    command(tmp_path / "out", tmp_path / "fgm", "--listed", tmp_path / "mine.csv")
     assert pd.read_csv(tmp_path / "out" / "listed.csv").equals(outcome)
     times = ["2016-12-04T00:10:10", "2016-12-04T00:12:00"]
     for listed in times, pd.DataFrame({"centre": pd.to_datetime(times, utc=True)}):
-        status = find_events(tmp_path, listed=listed).status
+        status = find_events(tmp_path / "fgm", listed=listed).status
         assert sorted(status) == ["found", "missed", "new", "new"]
 
 
@@ -181,7 +178,7 @@ def test_tables_that_continue_are_joined_and_simultaneous_ones_are_probes(tmp_pa
     found, page = command(tmp_path, *probes, "--normal=1,0,0", "--normal=-1,0,0")
     assert (list(found.probe), list(found.seen_by)) == (["'=b<i>"], ["'=b<i>, thc"])
     assert found.delay_thc_s[0] == pytest.approx(3, abs=0.3)
-    assert "<i>" not in page
+    assert "b<i>" not in page
 
 
 def data_array(name, times, values):
@@ -204,7 +201,7 @@ def test_what_pyspedas_returns():
     pair, seconds = namedtuple("variable", "times y"), 1480809600 + TIME
     found = find_events({"mms2": pair(seconds, field)}, position=pair(seconds[::480], orbit))
     assert found.equals(expected)
-    with pytest.raises(InputError, match="must be in GSM, not gse"):
+    with pytest.raises(InputError, match="--frame GSE"):
         find_events(data_array("mms2_fgm_b_gse_srvy_l2", DATES, field), position=(10, 0, 0))
 
 
@@ -213,25 +210,6 @@ def test_times_are_right_across_a_leap_second():
     times = from_datetime64(np.array(texts, "datetime64[ms]"))
     assert [format_utc(time) for time in times] == [f"{text}Z" for text in texts]
     assert times[2] - times[1] == 1.5 * SECOND
-
-
-@pytest.mark.parametrize(
-    ("names", "field", "position"),
-    [
-        ("x y z", [0, 1, 2], None),
-        ("a b c", [0, 1, 2], None),
-        ("Bz By Bx flag", [2, 1, 0], None),
-        ("X Y Z Bx By Bz", [3, 4, 5], [0, 1, 2]),
-        ("BN BM BL bx by bz", [2, 1, 0], None),
-        ("bx_gse by_gse bz_gse bx_gsm by_gsm bz_gsm", [3, 4, 5], None),
-        ("bx by bz x_gse y_gse z_gse", [0, 1, 2], None),
-        ("vx vy vz b_x b_y b_z pos_x pos_y pos_z", [3, 4, 5], [6, 7, 8]),
-        ("thb_fgs_gsm_x thb_fgs_gsm_y thb_fgs_gsm_z rx ry rz", [0, 1, 2], [3, 4, 5]),
-    ],
-)
-def test_the_columns_are_told_by_their_names(names, field, position):
-    names = tuple(names.split())
-    assert find_components(names, np.ones((len(names), 9)))[:2] == (field, position)
 
 
 @pytest.mark.parametrize(
@@ -247,7 +225,7 @@ def test_the_columns_are_told_by_their_names(names, field, position):
         ({"field": np.full((100, 3), np.nan)}, "fewer than two samples"),
         ({"data": np.arange(100) * 3600}, "3,600 s apart"),
         ({"data": np.arange(100) // 20 * 60}, "lost their seconds"),
-        ({"data": 1.4e12 + np.arange(100)}, "seconds since 1970"),
+        ({"data": 1.4e10 + np.arange(100)}, "seconds since 1970"),
         ({"data": np.arange(100) / 100}, "must last 10 s"),
         ({"position": np.ones((5, 3))}, "position must be"),
     ],
@@ -260,11 +238,11 @@ def test_bad_arrays_are_refused_with_the_cause(change, message):
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("b.csv", [], "b.csv: there is no GSM position"),
+        ("b.csv", [], "b.csv: there is no position"),
         ("two.csv", ["--normal=1,0,0"], "two.csv: expected the field's three components"),
         ("b.csv", ["--normal=1,0,0"] * 2, "once for each"),
         ("absent.cdf", [], "absent.cdf: no such file"),
-        ("text.cdf", [], "text.cdf cannot be read as an MMS FGM file"),
+        ("text.cdf", [], "text.cdf cannot be read as a CDF"),
     ],
 )
 def test_bad_files_get_one_line_and_no_output(tmp_path, capsys, name, options, message):

@@ -26,7 +26,7 @@ def stamps(day):
 
 def test_days_tile_the_range_and_pad_only_inside_it():
     first, second = plan_scan(RANGE).values()
-    assert (first.name, second.name) == ("2016-12-03", "2016-12-04")
+    assert list(plan_scan(RANGE)) == ["2016-12-03", "2016-12-04"]
     assert first.end == second.start == "2016-12-04T00:00:00.000Z"
     assert (first.fetch_start, second.fetch_end) == (first.start, second.end)
     assert first.fetch_end == "2016-12-04T00:40:00.000Z"
@@ -60,10 +60,11 @@ def test_a_leap_second_belongs_to_its_day():
     ("change", "message"),
     [
         ({"end": "2016-12-03"}, "must come after"),
-        ({"end": "2106-12-05"}, "exceeds the limit"),
+        ({"end": "2106-12-05"}, "7,305 days at most"),
         ({"start": "2006-12-03"}, "launched"),
         ({"start": "soon"}, "scan.start"),
-        ({"end": "01/02/2017"}, "day or month first"),
+        ({"end": "01/02/2017"}, "the day or the month first"),
+        ({"min_duration": "soon"}, "as a duration"),
         ({"end": None}, "needs a probe, a start and an end"),
         ({"listed": "absent.csv"}, "no file absent.csv"),
         ({"probe": "mms5"}, "scan.probe"),
@@ -95,7 +96,7 @@ def test_a_range_in_a_folder_keeps_its_missing_days(tmp_path):
 
 
 def test_a_folder_of_several_probes_needs_a_choice(tmp_path):
-    with pytest.raises(InputError, match="holds no MMS FGM"):
+    with pytest.raises(InputError, match="holds no magnetic field"):
         plan_scan({"folder": tmp_path})
     folder_of(folder_of(tmp_path, "20161203"), "20161204", probe="mms2")
     with pytest.raises(InputError, match="mms1, mms2"):
@@ -114,5 +115,5 @@ def test_all_probes_are_a_job_each(tmp_path):
 def test_a_renamed_file_is_dated_by_its_contents(tmp_path):
     time = parse_utc("2016-12-03T10:00") + STEP * np.arange(100)
     path = write_cdf(tmp_path, time, np.ones((100, 3)), probe="mms3").rename(tmp_path / "my.cdf")
-    (day,) = plan_scan({"folder": tmp_path}).values()
-    assert (day.name, day.probe, day.files) == ("2016-12-03", "mms3", (path,))
+    ((name, day),) = plan_scan({"folder": tmp_path}).items()
+    assert (name, day.probe, day.files) == ("2016-12-03", "mms3", (path,))

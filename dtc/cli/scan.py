@@ -1,16 +1,12 @@
 """`dtc scan`."""
 
-import logging
 from pathlib import Path
 from typing import Any
 
 from dtc.cli.options import add_layout, add_output, positive, take_layout
-from dtc.cli.running import stage
-from dtc.errors import InputError
-from dtc.folders import CANDIDATES, LISTED, REPORT, Run, check_folder
+from dtc.cli.running import finish, stage
+from dtc.folders import Run, check_folder
 from dtc.scan.limits import Limits
-
-log = logging.getLogger(__name__)
 
 
 def add_parser(commands: Any) -> None:
@@ -26,16 +22,17 @@ def add_parser(commands: Any) -> None:
         type=Path,
         nargs="+",
         metavar="FILE",
-        help="an MMS FGM CDF, a folder of them, or a table of times and three components in nT",
+        help="any mission's CDF, a table of times and three components in nT, or a folder",
     )
     add_output(command)
     add(
         "--normal",
         action="append",
         metavar="X,Y,Z",
-        help="the outward boundary normal, for a file with no position; once, or once for each "
-        "FILE. Write --normal=X,Y,Z if X is negative",
+        help="the outward boundary normal, for data with no position in GSE or GSM; once, or "
+        "once for each FILE. Write --normal=X,Y,Z if X is negative",
     )
+    add("--frame", metavar="GSE|GSM", help="of a field or position that does not name its own")
     add(
         "--min-score",
         type=float,
@@ -50,35 +47,20 @@ def add_parser(commands: Any) -> None:
         metavar="NT",
         help="the smallest swing listed (default: %(default)g)",
     )
+    add("--min-duration", metavar="TIME", help="the shortest pulse sought, as 20s (default: 1s)")
+    add("--max-duration", metavar="TIME", help="the longest pulse sought (default: 5min)")
     add("--listed", type=Path, metavar="LIST", help="your own events, to compare in listed.csv")
-    add("--top", type=positive, default=20, metavar="N", help="candidates drawn (default: 20)")
+    add("--top", type=positive, default=20, metavar="N", help="candidates printed (default: 20)")
     add_layout(command)
     command.set_defaults(run=run)
 
 
-def run(
-    files: list[Path],
-    out: Path,
-    normal: list[str] | None,
-    listed: Path | None,
-    top: int,
-    **options: Any,
-) -> None:
-    from dtc.data.mms.events import read_listed
-    from dtc.report.scan_page import write_scan
-    from dtc.scan.find import scan_sources
-    from dtc.scan.recording import check_normal
-    from dtc.scan.sources import file_sources
+def run(files: list[Path], out: Path, listed: Path | None, top: int, **options: Any) -> None:
+    from dtc.scan.find import find_events
 
-    layout, limits = take_layout(options), Limits(**options)
-    normals = [check_normal(text) for text in normal or ()] or [None]
-    if len(normals) not in (1, len(files)):
-        raise InputError(f"give --normal once, or once for each of the {len(files)} file(s)")
-    names = (CANDIDATES, REPORT, LISTED) if listed else (CANDIDATES, REPORT)
+    layout = take_layout(options)
     check_folder(out, Run.SCAN, [*files, *filter(None, [listed])])
-    events = read_listed(listed) if listed else None
     with stage("Scanning"):
-        sources = file_sources(files, normals * (len(files) // len(normals)), layout)
-        scan = scan_sources(sources, limits)
-    write_scan(scan, events, top, out / CANDIDATES, out / REPORT, out / LISTED)
-    log.info("Wrote %s in %s", ", ".join(names), out)
+        result = find_events(files, listed=listed, layout=layout, as_result=True, **options)
+    result.top = top
+    finish(result, out)

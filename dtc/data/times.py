@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 from zoneinfo import available_timezones
@@ -15,11 +14,11 @@ import pyarrow.compute as pc
 
 from dtc.data.clock import DAY, SECOND, common_zone, offset_text, wall_clock
 from dtc.data.grid import lattice, ruler
+from dtc.data.space.tt2000 import from_datetime64, to_datetime64, utc_texts
 from dtc.data.tables.layout import unit_seconds
 from dtc.errors import InputError, option
 
 NAT = np.datetime64("NaT", "ns")
-_J2000 = np.datetime64("2000-01-01T11:59:27.816", "ns")  # noon TT, as atomic time (TAI) counts it
 _YEAR_0_MS = 62_167_219_200_000  # from the origin of CDF_EPOCH to 1970
 
 # Hours ahead of UTC. CST and IST are left out, since each names zones on several continents.
@@ -56,9 +55,6 @@ class Times(NamedTuple):
     values: np.ndarray  # datetime64[ns], timedelta64[ns] for times of day, or plain float64
     unit_seconds: float | None = None  # of plain numbers, where their name gives it
     zone: str = ""  # as in `clock.py`
-    # datetime64 has no second 60, so that second is squeezed, in order, into the microsecond
-    # before midnight. These are the nanoseconds that each time lost by it.
-    leap: np.ndarray | int = 0
     remark: str = ""  # what was guessed
 
     def moved_to(self, zone: str | None) -> "Times":
@@ -93,8 +89,7 @@ def parse_times(
             times = parse_times(np.asarray(distinct), name, date_format, instants, local)
         except UnreadableTime as error:
             raise UnreadableTime(int(np.argmax(codes == error.row)), str(error)) from None
-        leap = np.broadcast_to(times.leap, len(distinct))
-        return times._replace(values=times.values[codes], leap=leap[codes] if leap.any() else 0)
+        return times._replace(values=times.values[codes])
     index = index.infer_objects()
     counted = date_format in ("unix", "tt2000")
     if index.dtype.kind == "O" and (counted or instants) and not re.search("%", date_format or ""):
@@ -130,42 +125,6 @@ def zone_of_dates(utc: np.ndarray, dates: np.ndarray) -> str | None:
     return None
 
 
-def to_tt2000(times: Times | np.ndarray) -> np.ndarray:
-    """UTC dates as CDF files count them: nanoseconds since J2000, leap seconds included."""
-    values, leap = (times.values, times.leap) if isinstance(times, Times) else (times, 0)
-    values, (dates, offsets) = values.astype("M8[ns]"), _leap_seconds()
-    eras = (np.searchsorted(dates, values, side="right") - 1).clip(0)
-    return (values + offsets[eras] - _J2000).astype(np.int64) + leap
-
-
-def from_tt2000(counts: np.ndarray) -> Times:
-    dates, offsets = _leap_seconds()
-    atomic = _J2000 + np.asarray(counts, np.int64).astype("m8[ns]")
-    eras = (np.searchsorted(dates + offsets, atomic, side="right") - 1).clip(0)
-    values = atomic - offsets[eras]
-    in_leap = (values >= np.append(dates[1:], NAT)[eras]) & ~np.isnat(values)
-    return _squeezed(Times(values, zone="UTC"), in_leap)
-
-
-@cache
-def _leap_seconds() -> tuple[np.ndarray, np.ndarray]:
-    """The dates from which atomic time led UTC by one more second, and by how much."""
-    from cdflib.epochs import CDFepoch
-
-    rows = [row for row in CDFepoch.LTS if row[0] >= 1972]  # whole seconds since then
-    dates = np.array([f"{row[0]:.0f}-{row[1]:02.0f}-{row[2]:02.0f}" for row in rows], "M8[ns]")
-    return dates, np.array([int(row[3]) for row in rows]) * SECOND
-
-
-def _squeezed(times: Times, in_leap: np.ndarray) -> Times:
-    """Times that ran on into the second after a leap second, put back before midnight."""
-    if not in_leap.any():
-        return times
-    fraction = times.values.astype(np.int64) % 10**9
-    back = np.where(in_leap, fraction + 1000 - fraction // 10**6, 0)
-    return times._replace(values=times.values - back.astype("m8[ns]"), leap=back)
-
-
 def _from_numbers(index: pd.Index, name: str, form: str | None, instants: bool) -> Times:
     """Unix and CDF times, 20240131 and a spreadsheet's day numbers are dates."""
     known = np.asarray(index.notna() & (np.abs(index.to_numpy(float, na_value=np.nan)) < 9e18))
@@ -186,9 +145,7 @@ def _from_numbers(index: pd.Index, name: str, form: str | None, instants: bool) 
     # As nanoseconds, these are Unix times before September 2001, or TT2000 before 2032.
     either = not form and 1e16 < low <= high < 1e18 and (whole % 10**9).any()
     if form == "tt2000" or (not form and "tt2000" in name) or (either and "epoch" in name):
-        counts = np.full(len(known), NAT).astype(np.int64)
-        counts[known] = whole
-        return from_tt2000(counts)._replace(remark="times read as TT2000")
+        return dated(to_datetime64(whole), "UTC")._replace(remark="times read as TT2000")
     if either and low > 5e17:
         raise UnreadableTime(
             0,
@@ -234,13 +191,17 @@ def _from_text(index: pd.Index, form: str | None, guess: bool, local: bool) -> T
             moved = _with_offsets(times.values, offsets, local)
             times = moved._replace(remark="; ".join(filter(None, [times.remark, moved.remark])))
         if second_60.any():
-            leaps = np.isin(times.values.astype("M8[s]"), _leap_seconds()[0].astype("M8[s]"))
-            if (second_60 & ~leaps).any():
-                raise UnreadableTime(int(np.argmax(second_60 & ~leaps)), "it was no leap second")
+            # Second 60 was read as the first of the next minute, which a leap second comes before.
+            counts = from_datetime64(times.values[second_60]) - 10**9
+            if (wrong := np.char.find(utc_texts(counts), ":60.") < 0).any():
+                raise UnreadableTime(
+                    int(np.flatnonzero(second_60)[wrong][0]), "it was no leap second"
+                )
+            times.values[second_60] = to_datetime64(counts)
     except UnreadableTime as error:
         cell = str(index[error.row])[:40]
         raise UnreadableTime(error.row, f"cannot read {cell!r} as a time: {error}") from None
-    return _squeezed(times, second_60)
+    return times
 
 
 def _as_text(index: pd.Index) -> pd.Index:

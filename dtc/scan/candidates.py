@@ -3,10 +3,11 @@
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from dtc.data.mms.field import Segment
-from dtc.data.mms.normal import lmn_axes
-from dtc.data.mms.times import SECOND
-from dtc.scan.detect import cadence, grid_time
+from dtc.data.space.normal import lmn_axes
+from dtc.data.space.segments import Segment, cadence, holes
+from dtc.data.space.tt2000 import SECOND
+from dtc.scan.detect import grid_time
+from dtc.scan.fits import Grid
 from dtc.scan.score import CONTEXT, SURROUNDINGS
 
 CANDIDATE = np.dtype(
@@ -15,11 +16,15 @@ CANDIDATE = np.dtype(
         ("duration", "f8"),  # s: four widths, which is twice the time from peak to peak
         ("peak_to_peak", "f8"),  # nT
         ("rising", "?"),  # the negative lobe comes first
-        ("score", "f8"),
+        ("score", "f8"),  # 0 for an event of the user's list, which is measured for the page
         ("position", "f8", 3),  # GSM, Earth radii
         ("rise", "f8"),  # nT
         ("core", "f8"),  # nT
-        ("axis", "f8", 3),  # of minimum variance, in the frame of the input
+        (
+            "axis",
+            "f8",
+            3,
+        ),  # of minimum variance, in GSM, or in the frame of a normal that was given
         ("ratio", "f8"),
         ("near_edge", "?"),
         ("chance", "f8"),  # an hour
@@ -29,7 +34,7 @@ SNIPPET_OFFSETS = np.linspace(-3, 3, 481)  # in durations from the centre
 FEWEST_FOR_VARIANCE = 5  # any three samples lie in a plane, and four nearly do
 
 
-def measure(segment: Segment, pulse: np.void) -> tuple:
+def measure(segment: Segment, grid: Grid, pulse: np.void) -> tuple:
     """A record of `CANDIDATE`, whose rate by chance is not yet known."""
     time, width = grid_time(pulse["centre"]), pulse["width"]
     inside, middle, around = (
@@ -38,13 +43,14 @@ def measure(segment: Segment, pulse: np.void) -> tuple:
     around = around[:: 1 + len(around) // 1000]
     rise = _strength(inside).max() - np.median(_strength(around))
     core = _strength(middle[:, :2] - np.median(around[:, :2], axis=0)).max()
-    position = segment.position[np.searchsorted(segment.time, time)]
+    position = segment.position[np.searchsorted(segment.time[:-1], time)]
     axis, ratio = np.full(3, np.nan), np.nan
     if len(inside) >= FEWEST_FOR_VARIANCE:
         variances, axes = variance_axes(inside)
         axis = axes[2] @ lmn_axes(position[None], segment.normal)[0]
         ratio = variances[1] / variances[2] if variances[2] > 1e-12 * variances[0] else np.nan
-    near_edge = min(time - segment.time[0], segment.time[-1] - time) / SECOND < CONTEXT * width
+    start, end = grid.span(pulse["centre"], width)
+    near_edge = min(pulse["centre"] - start, end - pulse["centre"]) < CONTEXT * width
     shape = 4 * width, np.ptp(inside[:, 2]), pulse["amplitude"] > 0
     return time, *shape, pulse["score"], position, rise, core, axis, ratio, near_edge, np.nan
 
@@ -57,7 +63,7 @@ def variance_axes(b_lmn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def snippet(segment: Segment, candidate: np.void) -> np.ndarray:
-    """B_L, B_M, B_N and |B| at the `SNIPPET_OFFSETS`, (points, 4); NaN beyond the run.
+    """B_L, B_M, B_N and |B| at the `SNIPPET_OFFSETS`, (points, 4); NaN in a gap.
 
     |B| is taken before interpolating, or a turning field would seem to dip between its samples.
     """
@@ -68,7 +74,10 @@ def snippet(segment: Segment, candidate: np.void) -> np.ndarray:
     field = np.column_stack([segment.b_lmn[near], _strength(segment.b_lmn[near])])
     field = uniform_filter1d(field, samples_a_point | 1, axis=0)
     known = (segment.time[near] - candidate["time"]) / SECOND
-    return np.column_stack([np.interp(seconds, known, b, np.nan, np.nan) for b in field.T])
+    points = np.column_stack([np.interp(seconds, known, b, np.nan, np.nan) for b in field.T])
+    for hole in holes(known):
+        points[(seconds > known[hole]) & (seconds < known[hole + 1])] = np.nan
+    return points
 
 
 def _within(segment: Segment, time: int, seconds: float) -> slice:

@@ -1,25 +1,32 @@
 """The catalogue: a row for each event, best first. docs/mms.md describes the columns."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
-from dtc.data.mms.normal import magnetopause_distance
-from dtc.data.mms.times import SECOND, format_utc
-from dtc.files import atomic
-from dtc.scan.results import Scan
+from dtc.data.space.normal import magnetopause_distance
+from dtc.data.space.tt2000 import SECOND, utc_texts
+from dtc.scan.days import Scan
 
 
 def catalogue(scan: Scan) -> pd.DataFrame:
     """Rounded as in the file. Times are text, which can hold a leap second."""
-    best = [event[0].candidate for event in scan.events]
-    found = scan.candidates[best]
+    table = described(scan, scan.best)
+    table.insert(0, "rank", np.arange(1, len(table) + 1))
+    if len(scan.probes) > 1:
+        delays = [{scan.probe_of[i]: delay for i, delay in event} for event in scan.events]
+        table["seen_by"] = np.array([", ".join(sorted(seen)) for seen in delays], str)
+        for probe in scan.probes:
+            table[f"delay_{probe}_s"] = np.round([seen.get(probe, np.nan) for seen in delays], 3)
+    return table
+
+
+def described(scan: Scan, indices: np.ndarray) -> pd.DataFrame:
+    """What was measured of these `scan.candidates`."""
+    found, titles = scan.candidates[indices], scan.titles
     reach = (found["duration"] / 2 * SECOND).astype(np.int64)
     distances = [magnetopause_distance(position) for position in found["position"]]
-    table = pd.DataFrame(
+    return pd.DataFrame(
         {
-            "rank": np.arange(1, len(found) + 1),
             "time_utc": utc_texts(found["time"]),
             "duration_s": found["duration"].round(1),
             "peak_to_peak_nt": found["peak_to_peak"].round(1),
@@ -27,7 +34,7 @@ def catalogue(scan: Scan) -> pd.DataFrame:
             "polarity": np.where(found["rising"], "negative-positive", "positive-negative"),
             "score": found["score"].round(2),
             **{f"{x}_gsm_re": found["position"][:, i].round(2) for i, x in enumerate("xyz")},
-            "probe": np.array([scan.title(probe) for probe in scan.probe_of[best]], str),
+            "probe": np.array([titles[probe] for probe in scan.probe_of[indices]], str),
             "start_utc": utc_texts(found["time"] - reach),
             "end_utc": utc_texts(found["time"] + reach),
             "b_rise_nt": found["rise"].round(1),
@@ -39,21 +46,3 @@ def catalogue(scan: Scan) -> pd.DataFrame:
             "near_edge": found["near_edge"],
         }
     )
-    if len(scan.probes) > 1:
-        delays = [{scan.probe_of[i]: delay for i, delay in event} for event in scan.events]
-        table["seen_by"] = np.array([", ".join(sorted(seen)) for seen in delays], str)
-        for probe in scan.probes:
-            table[f"delay_{probe}_s"] = np.round([seen.get(probe, np.nan) for seen in delays], 3)
-    return table
-
-
-def utc_texts(times: np.ndarray) -> np.ndarray:
-    return np.array([format_utc(time) for time in times], str)
-
-
-def write_table(table: pd.DataFrame, path: Path) -> None:
-    """Names come from users' files, so any that a spreadsheet would run gets a leading '."""
-    text = table.select_dtypes(exclude=["number", "bool"])
-    safe = table.assign(**text.replace(r"^(?=[-+=@\t\r])", "'", regex=True))
-    with atomic(path) as partial:
-        safe.to_csv(partial, index=False, lineterminator="\n")

@@ -4,14 +4,13 @@ The background is turned into an hour of surrogate data with the same spectra an
 and the same quiet and lively minutes, but with random phases. The detector is run on that.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.fft import irfft, rfft
 from scipy.ndimage import median_filter, uniform_filter1d
 
 from dtc.scan.detect import find_pulses
 from dtc.scan.fits import Grid
+from dtc.scan.limits import Limits
 from dtc.scan.score import TINY
 
 BACKGROUND = 1200  # s; they begin on the clock, so that neighbouring candidates share one
@@ -22,7 +21,7 @@ TAIL = 12  # the best chance scores, to which a power law is fitted for the rare
 LEAST_RATE = 0.01  # an hour. An hour of surrogate data cannot tell lower rates apart.
 
 
-def chance_rates(grid: Grid, pulses: np.ndarray) -> np.ndarray:
+def chance_rates(grid: Grid, pulses: np.ndarray, limits: Limits) -> np.ndarray:
     """For each pulse, the chance candidates an hour that score as high in its background."""
     rates = np.empty(len(pulses))
     backgrounds = pulses["centre"] // BACKGROUND
@@ -32,7 +31,8 @@ def chance_rates(grid: Grid, pulses: np.ndarray) -> np.ndarray:
         first = min(int(grid.nearest(background * BACKGROUND)), grid.field.shape[1] - length)
         rng = np.random.default_rng(abs(int(background)))
         field = surrogate(grid.field[:, first : first + length], grid.step, rng)
-        by_chance = _best_scores(replace(grid, first=0, field=field), pulses["score"][own])
+        random = Grid(0, grid.step, field, grid.narrowest)
+        by_chance = _best_scores(random, pulses["score"][own], limits)
         rates[own] = _times_reached(pulses["score"][own], by_chance) * 3600 / SURROGATE
     return rates.clip(LEAST_RATE)
 
@@ -64,12 +64,12 @@ def _liveliness(field: np.ndarray, step: float, length: int) -> np.ndarray:
     return level / np.sqrt(np.square(level).mean())
 
 
-def _best_scores(grid: Grid, scores: np.ndarray) -> np.ndarray:
+def _best_scores(grid: Grid, scores: np.ndarray, limits: Limits) -> np.ndarray:
     """Best first, down to the least of `scores` and at least to the start of the tail."""
     # A low floor is slow. Where candidates are many, chance has its tail above them.
     lower = [1, 3, 6, 20] if len(scores) > TAIL / 2 else [3, 6, 20]
     for floor in scores.min() / np.array(lower):
-        if len(by_chance := find_pulses(grid, floor)["score"]) > TAIL:
+        if len(by_chance := find_pulses(grid, floor, limits)["score"]) > TAIL:
             break
     return by_chance
 

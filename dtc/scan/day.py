@@ -1,36 +1,44 @@
-"""One probe's day: search its unbroken runs, and keep what the catalogue and the page show."""
+"""One probe's day: search its field, and keep what the catalogue and the page show."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from dtc.data.mms.field import Segment
-from dtc.data.mms.times import SECOND
+from dtc.data.mms.events import Event
+from dtc.data.mms.grid import PADDING, PHASE
+from dtc.data.probe import Probe
+from dtc.data.space.segments import Segment, cadence, holes, runs
+from dtc.data.space.tt2000 import SECOND
+from dtc.errors import InputError
 from dtc.files import write_arrays
 from dtc.scan.candidates import CANDIDATE, SNIPPET_OFFSETS, measure, snippet
 from dtc.scan.chance import chance_rates
-from dtc.scan.detect import cadence, find_pulses, grid_time, on_grid, without_spikes
-from dtc.scan.limits import Limits
+from dtc.scan.detect import PULSE, find_pulses, grid_time, on_grid, without_spikes
+from dtc.scan.fits import BRIDGED, WIDEST
+from dtc.scan.limits import LONGEST_SECONDS, Limits
 from dtc.scan.overview import BIN, MOST_BINS, overview_bins
 
-SHORTEST_SECONDS = 10  # a shorter run has no background to judge a pulse by
+SHORTEST_SECONDS = 10  # a shorter stretch has no background to judge a pulse by
 FEWEST_SAMPLES = 8
+SLOWEST = 60  # s between samples
 # A probe counts as having seen another's event if it gives it this share of the lowest score.
 FAINT = 0.5
+USUAL_SECONDS = 30  # how long an event is drawn that was listed by a single time
 
 
 @dataclass(frozen=True)
 class Day:
     probe: str
     simulated: bool
-    own_normal: bool  # given by the user, in place of the model's
+    used: np.ndarray  # (files, 4) text: rows of `Used`
+    limits: np.ndarray  # the fields of `Limits`
     start: int  # TT2000
     end: int
-    runs: np.ndarray  # (n, 2): the start and the end of each stretch that was scanned
+    runs: np.ndarray  # (n, 2): the start and the end of each stretch with no hole
+    bridged: int  # holes that were interpolated across
     too_short: float  # s
-    min_score: float
-    min_peak_to_peak: float
     candidates: np.ndarray  # of CANDIDATE
     snippets: np.ndarray  # (candidates, points, 4)
     overview: np.ndarray  # of BIN
@@ -44,7 +52,7 @@ class Day:
         return max((self.end - self.start) / SECOND - self.scanned, 0)
 
     def write(self, path: Path) -> None:
-        write_arrays(path, **{field.name: getattr(self, field.name) for field in fields(self)})
+        write_arrays(path, **vars(self))
 
     @classmethod
     def read(cls, path: Path) -> "Day":
@@ -53,51 +61,69 @@ class Day:
 
 
 def scan_day(
-    segments: list[Segment], probe: str, start: int, end: int, limits: Limits, faint: bool = False
+    probe: Probe, start: int, end: int, limits: Limits, listed: Sequence[Event], faint: bool
 ) -> Day:
-    """`segments` should reach `PADDING` past the day. `faint` keeps pulses down to `FAINT`."""
-    candidates, snippets, runs = [np.empty(0, CANDIDATE)], [], []
-    scanned, too_short = [], 0.0
+    """The `listed` events are measured too, so that the page can draw those that are missed.
+
+    `faint` keeps pulses down to `FAINT`, for a scan of several probes.
+    """
+    candidates, snippets = [np.empty(0, CANDIDATE)], []
+    stretches, spans, too_short, bridged = [], [], 0.0, 0
+    segments = probe.segments(start - PADDING, end + PADDING, int(BRIDGED * WIDEST * SECOND))
     for segment in segments:
-        own = slice(*np.searchsorted(segment.time, [start, end]))
-        if own.start == own.stop:
+        own, wait = slice(*np.searchsorted(segment.time, [start, end])), cadence(segment.time)
+        if not len(time := segment.time[own]):
             continue
-        wait = round(cadence(segment.time) * SECOND) if len(segment.time) > 1 else 0
-        first, last = segment.time[0], segment.time[-1] + wait
-        run = max(first, start), min(last, end)
+        first, last = segment.time[0], segment.time[-1] + round(wait * SECOND)
         if last - first < SHORTEST_SECONDS * SECOND or len(segment.time) < FEWEST_SAMPLES:
-            too_short += (run[1] - run[0]) / SECOND
+            too_short += (min(last, end) - max(first, start)) / SECOND
             continue
-        runs.append(run)
-        scanned.append((segment.time[own], segment.b_lmn[own]))
-        candidates.append(_candidates(without_spikes(segment), start, end, limits, faint))
+        if wait > SLOWEST:
+            raise InputError(
+                f"{probe.used[0].file or probe.name}: the samples are {wait:,.0f} s apart; "
+                f"{SLOWEST} s is the most for a scan"
+            )
+        whole = runs(time, holes(time))
+        edges = np.array([(time[run][0], time[run][-1] + round(wait * SECOND)) for run in whole])
+        edges[0, 0], edges[-1, 1] = max(first, start), min(last, end)
+        spans += np.minimum(edges, np.append(edges[1:, 0], end)[:, None]).tolist()
+        stretches += [(time[run], segment.b_lmn[own][run]) for run in whole]
+        bridged += len(whole) - 1
+        near = [event for event in listed if edges[0, 0] <= event.centre < edges[-1, 1]]
+        candidates.append(_candidates(without_spikes(segment), start, end, limits, near, faint))
         snippets += [snippet(segment, candidate) for candidate in candidates[-1]]
-    samples_a_bin = 1 + sum(len(time) for time, _ in scanned) // MOST_BINS
-    bins = [
-        overview_bins(time, b_lmn, samples_a_bin, run[1])
-        for (time, b_lmn), run in zip(scanned, runs, strict=True)
-    ]
+    size = 1 + sum(len(time) for time, _ in stretches) // MOST_BINS
+    bins = [overview_bins(*one, size, span[1]) for one, span in zip(stretches, spans, strict=True)]
     return Day(
-        probe=probe,
+        probe=probe.name,
         simulated=any(segment.simulated for segment in segments),
-        own_normal=any(segment.normal is not None for segment in segments),
+        used=np.array(probe.used, str).reshape(-1, 4),
+        limits=np.array(
+            [limits.min_score, limits.min_peak_to_peak, limits.shortest, limits.longest]
+        ),
         start=start,
         end=end,
-        runs=np.array(runs, np.int64).reshape(-1, 2),
+        runs=np.array(spans, np.int64).reshape(-1, 2),
+        bridged=bridged,
         too_short=too_short,
-        min_score=limits.min_score,
-        min_peak_to_peak=limits.min_peak_to_peak,
         candidates=np.concatenate(candidates),
         snippets=np.array(snippets, np.float32).reshape(-1, len(SNIPPET_OFFSETS), 4),
         overview=np.concatenate([np.empty(0, BIN), *bins]),
     )
 
 
-def _candidates(segment: Segment, start: int, end: int, limits: Limits, faint: bool) -> np.ndarray:
+def _candidates(
+    segment: Segment, start: int, end: int, limits: Limits, listed: list[Event], faint: bool
+) -> np.ndarray:
     grid = on_grid(segment)
-    pulses = find_pulses(grid, limits.min_score * (FAINT if faint else 1))
+    pulses = find_pulses(grid, limits.min_score * (FAINT if faint else 1), limits)
     pulses = pulses[[start <= grid_time(centre) < end for centre in pulses["centre"]]]
-    found = np.array([measure(segment, pulse) for pulse in pulses], CANDIDATE)
-    listed = limits.passed(found)
-    found["chance"][listed] = chance_rates(grid, pulses[listed])
-    return found if faint else found[listed]
+    events = np.zeros(len(listed), PULSE)
+    events["centre"] = [(event.centre - PHASE) / SECOND for event in listed]
+    durations = [(event.end - event.start) / SECOND or USUAL_SECONDS for event in listed]
+    events["width"] = np.clip(durations, 4 * grid.narrowest + 1, LONGEST_SECONDS) / 4
+    pulses = np.concatenate([pulses, events])
+    found = np.array([measure(segment, grid, pulse) for pulse in pulses], CANDIDATE)
+    passed = limits.passed(found)
+    found["chance"][passed] = chance_rates(grid, pulses[passed], limits)
+    return found[passed | faint | (found["score"] == 0)]

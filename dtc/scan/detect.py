@@ -7,10 +7,11 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import maximum_filter1d, median_filter, minimum_filter1d, uniform_filter1d
 
-from dtc.data.mms.field import Segment
 from dtc.data.mms.grid import PHASE, RATE, STEP
-from dtc.data.mms.times import SECOND
+from dtc.data.space.segments import Segment, cadence, holes, interpolated
+from dtc.data.space.tt2000 import SECOND
 from dtc.scan.fits import STEPS_PER_WIDTH, Grid, best_fits
+from dtc.scan.limits import Limits
 from dtc.scan.score import least_amplitude, score_peaks
 
 SPIKE_SECONDS = 0.45  # covers one bad sample at 8 Hz, with the ringing of its interpolation
@@ -19,11 +20,15 @@ APART = 1.5  # times the sum of their widths. Closer pulses would share a lobe.
 PULSE = np.dtype([("centre", "f8"), ("width", "f8"), ("amplitude", "f8"), ("score", "f8")])
 
 
-def find_pulses(grid: Grid, min_score: float) -> np.ndarray:
-    """The pulses that reach `min_score` and share no lobe with a better one, best first."""
+def find_pulses(grid: Grid, min_score: float, limits: Limits) -> np.ndarray:
+    """The pulses that reach `min_score` and share no lobe with a better one, best first.
+
+    Only those within the durations of `limits` compete, so that a short one hides no long one.
+    """
     parts = [np.empty(0, PULSE)]
     for fitted in best_fits(grid, lambda width: least_amplitude(width, min_score)):
-        peaks, scores = score_peaks(fitted, min_score)
+        wanted = (4 * fitted.width >= limits.shortest) & (4 * fitted.width <= limits.longest)
+        peaks, scores = score_peaks(fitted[wanted], min_score)
         parts.append(np.rec.fromarrays([peaks.centre, peaks.width, peaks.amplitude, scores], PULSE))
     pulses = np.concatenate(parts)
     return pulses[strongest_apart(pulses)]
@@ -69,16 +74,15 @@ def on_grid(segment: Segment) -> Grid:
     if not np.array_equal(times, segment.time):
         if (factor := round(step / SECOND / wait)) > 1:
             field = uniform_filter1d(field, factor | 1)
-        # Unlike a spline, this cubic never overshoots, which would give a spike a second lobe.
-        with np.errstate(over="ignore"):  # it divides by slopes, which may be next to 0
-            cubic = PchipInterpolator(segment.time - segment.time[0], field, axis=1)
-        field = cubic(times - segment.time[0])
-    return Grid(int(first), step / SECOND, np.ascontiguousarray(field), narrowest)
+        field = (interpolated if wait <= step / SECOND else _cubic)(times, segment.time, field.T).T
+    bridged = (segment.time[holes(segment.time)[:, None] + [0, 1]] - PHASE) / SECOND
+    return Grid(int(first), step / SECOND, np.ascontiguousarray(field), narrowest, bridged)
 
 
-def cadence(time: np.ndarray) -> float:
-    """The usual wait between samples, in seconds."""
-    return float(np.median(np.diff(time))) / SECOND
+def _cubic(at: np.ndarray, time: np.ndarray, field: np.ndarray) -> np.ndarray:
+    """Unlike a spline, this cubic never overshoots, which would give a spike a second lobe."""
+    with np.errstate(over="ignore"):  # it divides by slopes, which may be next to 0
+        return PchipInterpolator(time - time[0], field)(at - time[0])
 
 
 def grid_time(seconds: float) -> int:

@@ -4,6 +4,7 @@ Each octave of widths works on a grid half as fine as the last, so the cost is l
 The grids are tied to the clock, so a pulse is fitted alike wherever its file begins.
 """
 
+import dataclasses
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -15,6 +16,7 @@ WIDTHS_PER_OCTAVE = 3
 STEPS_PER_WIDTH = 4  # at least
 REACH = 4  # the template spans this many widths on either side
 WIDEST = 81.0  # s. A pulse lasts four widths.
+BRIDGED = 0.5  # widths: a hole up to an eighth of a pulse hides neither lobe
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Grid:
     step: float
     field: np.ndarray  # (3, n): B_L, B_M and B_N, in nT
     narrowest: float  # s: the least width that the original samples resolve
+    # (n, 2): the start and end, in s, of each hole that the field was interpolated across
+    holes: np.ndarray = dataclasses.field(default_factory=lambda: np.empty((0, 2)))
 
     def halved(self) -> "Grid":
         """Every second step, after smoothing with the weights 1/4, 1/2 and 1/4."""
@@ -32,9 +36,14 @@ class Grid:
         field = (padded[:, :-2:2] + 2 * padded[:, 1:-1:2] + padded[:, 2::2]) / 4
         return replace(self, first=(self.first + 1) // 2, step=2 * self.step, field=field)
 
-    @property
-    def span(self) -> tuple[float, float]:
-        return self.first * self.step, (self.first + self.field.shape[1] - 1) * self.step
+    def span(self, centres: np.ndarray, width: float) -> tuple[np.ndarray, np.ndarray]:
+        """How far the data reach around pulses of this width: a long hole ends them."""
+        gaps = self.holes[np.diff(self.holes)[:, 0] > BRIDGED * width]
+        last = self.first + self.field.shape[1] - 1
+        starts = np.append(self.first * self.step, gaps[:, 1])
+        ends = np.append(gaps[:, 0], last * self.step)
+        run = np.searchsorted(gaps[:, 0], centres)
+        return starts[run], ends[run]
 
     def nearest(self, seconds: np.ndarray) -> np.ndarray:
         """The index of each time; beyond either end, that of the end."""
@@ -114,7 +123,7 @@ def _best_in_width(index: np.ndarray, narrower: Fit | None, fit: Fit, wider: Fit
 
     own, above = np.abs(amplitude) * np.sqrt(fit.width), explained(wider)
     below = explained(narrower) if narrower else above
-    start, end = fit.grid.span
+    start, end = fit.grid.span(centre, fit.width)
     whole = (centre - 2 * fit.width >= start) & (centre + 2 * fit.width <= end)
     best = whole & (own > below) & (own >= above)
     width = fit.width * 2 ** (vertex(below[best], own[best], above[best]) / WIDTHS_PER_OCTAVE)

@@ -3,55 +3,62 @@
 import numpy as np
 import pandas as pd
 
-from dtc.data.mms.events import ListedEvent
-from dtc.data.mms.times import SECOND
-from dtc.scan.catalogue import utc_texts
-from dtc.scan.results import Scan
+from dtc.data.mms.events import Event, spacecraft
+from dtc.data.space.tt2000 import SECOND, utc_texts
+from dtc.scan.days import Scan
 
 SLACK = 5 * SECOND
 NON_EVENT = "0"  # the label of a row that lists no event
 
 
-def compare(
-    scan: Scan, table: pd.DataFrame, listed: list[ListedEvent]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The catalogue `table` with each row found or new, and the list with each found or missed.
+def compare(scan: Scan, listed: list[Event]) -> tuple[pd.DataFrame, np.ndarray]:
+    """What became of each listed event, and for each of the scan's the listed time that it matches.
 
     An event is found if a candidate's centre lies within `SLACK` of its start and end. One that is
     listed by a single time is found if that lies within `SLACK` of a candidate's start and end.
+    `drawn` is the index in `scan.candidates` of the field that was kept around a missed event.
     """
     listed = [event for event in listed if event.label != NON_EVENT]
-    found = scan.candidates[[event[0].candidate for event in scan.events]]
+    found = scan.candidates[scan.best]
     own_reach = (found["duration"] / 2 * SECOND).astype(np.int64)
-    # A list may name a probe that was not scanned. Then any probe's candidate counts.
-    probes = [event.probe if event.probe in scan.probes else None for event in listed]
     centres = np.array([event.centre for event in listed], np.int64)
-    times = utc_texts(centres)
-    seen_by = [{None, *(scan.probe_of[index] for index, _ in event)} for event in scan.events]
-    saw = {probe: np.array([probe in seen for seen in seen_by], bool) for probe in set(probes)}
-    covered = {probe: scan.covers(centres, probe) for probe in set(probes)}
-    matched = np.full(len(found), None)
-    rows = []
-    for number, (event, probe) in enumerate(zip(listed, probes, strict=True)):
+    seen_by = [{scan.probe_of[index] for index, _ in event} for event in scan.events]
+    saw = {probe: np.array([probe in seen for seen in seen_by], bool) for probe in scan.probes}
+    covered = {probe: scan.covers(centres, probe) for probe in scan.probes}
+    meant = _probes_meant({event.probe for event in listed}, scan.probes)
+    measured = np.flatnonzero(scan.candidates["score"] == 0)
+    matched, rows = np.full(len(found), None), []
+    for number, (event, time) in enumerate(zip(listed, utc_texts(centres), strict=True)):
+        probes = meant[event.probe]
         reach = SLACK + (own_reach if event.start == event.end else 0)
         near = (found["time"] >= event.start - reach) & (found["time"] <= event.end + reach)
-        ranks = 1 + np.flatnonzero(near & saw[probe])
-        matched[ranks - 1] = times[number]
-        unfound = "missed" if covered[probe][number] else "not scanned"
-        status, rank = ("found", ranks[0]) if len(ranks) else (unfound, None)
-        rows.append((times[number], event.probe, status, rank))
-    outcome = pd.DataFrame(rows, columns=["listed_utc", "probe", "status", "rank"])
-    status_of_rows = np.where(pd.notna(matched), "found", "new")
-    return table.assign(status=status_of_rows, listed_utc=matched), outcome.astype(
-        {"rank": "Int64"}
-    )
+        ranks = 1 + np.flatnonzero(near & np.any([saw[probe] for probe in probes], axis=0))
+        matched[ranks - 1] = time
+        if len(ranks):
+            rows.append((time, event.probe, "found", ranks[0], None))
+        elif probes := [probe for probe in probes if covered[probe][number]]:
+            own = measured[scan.probe_of[measured] == probes[0]]
+            drawn = own[np.abs(scan.candidates["time"][own] - event.centre).argmin()]
+            rows.append((time, event.probe, "missed", None, drawn))
+        else:
+            rows.append((time, event.probe, "not scanned", None, None))
+    outcome = pd.DataFrame(rows, columns=["listed_utc", "probe", "status", "rank", "drawn"])
+    return outcome.astype({"rank": "Int64", "drawn": "Int64"}), matched
 
 
-def summary(table: pd.DataFrame, outcome: pd.DataFrame) -> str:
-    count = outcome["status"].value_counts()
-    outside = f", and {count['not scanned']} not scanned" if "not scanned" in count else ""
-    return (
-        f"Of {len(outcome)} listed event(s), {count.get('found', 0)} found, "
-        f"{count.get('missed', 0)} missed{outside}; "
-        f"{(table['status'] == 'new').sum()} candidate(s) are new and unconfirmed."
-    )
+def _probes_meant(names: set[str | None], scanned: list[str]) -> dict[str | None, list[str]]:
+    """The scanned probes for each name in a list, which may be "Cluster 2", "c2" or only "2".
+
+    A table that is called after no spacecraft, and that the list never names, may be of any.
+    """
+
+    def means(name: str, probe: str) -> bool:
+        known = spacecraft(probe) or probe.lower()
+        return known == (spacecraft(name) or name.lower()) or known[-1] == name.lower()
+
+    named = {probe for probe in scanned for name in names if name and means(name, probe)}
+    unknown = [] if named else [probe for probe in scanned if not spacecraft(probe)]
+    return {
+        name: [probe for probe in scanned if not name or means(name, probe)] or unknown
+        for name in names
+    }

@@ -3,18 +3,15 @@
 import numpy as np
 
 MOST_BINS = 900
-BIN = np.dtype([("start", "i8"), ("end", "i8"), ("low", "f4"), ("high", "f4"), ("strength", "f4")])
+# The lowest and the highest of B_N and of |B|.
+BIN = np.dtype([("start", "i8"), ("end", "i8"), ("low", "f4", 2), ("high", "f4", 2)])
 
 
 def overview_bins(time: np.ndarray, b_lmn: np.ndarray, samples: int, end: int) -> np.ndarray:
-    """The range of B_N and the mean of |B|, for every so many samples of an unbroken run."""
+    """A bin for every so many samples of a stretch with no hole."""
+    values = np.array([b_lmn[:, 2], np.sqrt(np.einsum("ij,ij->i", b_lmn, b_lmn))]).T
     first = np.arange(0, len(time), samples)
-    bins = np.empty(len(first), BIN)
-    bins["start"], bins["end"] = time[first], np.append(time[first[1:]], end)
-    bins["low"] = np.minimum.reduceat(b_lmn[:, 2], first)
-    bins["high"] = np.maximum.reduceat(b_lmn[:, 2], first)
-    bins["strength"] = _means(np.linalg.norm(b_lmn, axis=1), first)
-    return bins
+    return _bins(time[first], np.append(time[first[1:]], end), values, values, first)
 
 
 def coarsen(bins: np.ndarray) -> np.ndarray:
@@ -23,13 +20,12 @@ def coarsen(bins: np.ndarray) -> np.ndarray:
     length = lengths.sum() // MOST_BINS + 1
     gaps = bins["start"][1:] - bins["end"][:-1] > length
     first = np.flatnonzero(np.append(True, gaps | (np.diff(lengths.cumsum() // length) > 0)))
-    joined = bins[first]
-    joined["end"] = np.maximum.reduceat(bins["end"], first)
-    joined["low"] = np.minimum.reduceat(bins["low"], first)
-    joined["high"] = np.maximum.reduceat(bins["high"], first)
-    joined["strength"] = _means(bins["strength"], first)
-    return joined
+    ends = np.maximum.reduceat(bins["end"], first)
+    return _bins(bins["start"][first], ends, bins["low"], bins["high"], first)
 
 
-def _means(values: np.ndarray, first: np.ndarray) -> np.ndarray:
-    return np.add.reduceat(values, first) / np.diff(first, append=len(values))
+def _bins(
+    start: np.ndarray, end: np.ndarray, low: np.ndarray, high: np.ndarray, first: np.ndarray
+) -> np.ndarray:
+    ranges = np.minimum.reduceat(low, first), np.maximum.reduceat(high, first)
+    return np.rec.fromarrays([start, end, *ranges], BIN)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtc.data.mms.times import SECOND
+from dtc.data.space.tt2000 import SECOND
 from dtc.scan.candidates import SNIPPET_OFFSETS
 from dtc.scan.fits import vertex
 
@@ -32,7 +32,7 @@ def link_sightings(
     time, duration = candidates["time"], candidates["duration"]
     by_time = np.argsort(time)
     in_order = time[by_time]
-    free = np.ones(len(candidates), bool)
+    free = candidates["score"] > 0
     events = []
     for best in np.lexsort((time, -candidates["score"])):
         if not (free[best] and listed[best]):
@@ -74,9 +74,8 @@ def _best_shift(
     best = int(correlation.argmax())
     if best in (0, 2 * SHIFTS):
         return 0.0, 0.0
-    return (best - SHIFTS + float(vertex(*correlation[best - 1 : best + 2]))) * step, correlation[
-        best
-    ]
+    shift = best - SHIFTS + float(vertex(*correlation[best - 1 : best + 2]))
+    return shift * step, correlation[best]
 
 
 def _standard(field: np.ndarray) -> np.ndarray:

@@ -67,7 +67,7 @@ def _unit(width: float | np.ndarray) -> np.ndarray:
 def _likeness(peaks: Peaks) -> np.ndarray:
     """From 0 to MOST_CLARITY. A pulse must either stand alone or have an unmistakable core."""
     fit, amplitude = peaks.fit, np.abs(peaks.amplitude)
-    start, end = fit.grid.span
+    start, end = fit.grid.span(peaks.centre, fit.width)
     reach = SURROUNDINGS * fit.width
     first, last = np.maximum(peaks.centre - reach, start), np.minimum(peaks.centre + reach, end)
     far = fit.grid.nearest(np.linspace(first, last, 4 * SURROUNDINGS + 1, axis=1))

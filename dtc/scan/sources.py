@@ -2,167 +2,200 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from datetime import date
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dtc.data.mms.field import Segment, read_field
-from dtc.data.mms.names import find_cdfs
-from dtc.data.mms.spans import file_spans
-from dtc.data.mms.times import SECOND, dates_between
+from dtc.data.cdfs import cdf_probes
+from dtc.data.dataset import Dataset
+from dtc.data.mms.names import holds_cdfs
+from dtc.data.probe import Part, Probe
+from dtc.data.space import vectors as v
+from dtc.data.space.columns import find_vectors, frame_in
+from dtc.data.space.segments import LONGEST_WAIT, cadence, runs
+from dtc.data.space.tt2000 import SECOND
 from dtc.data.tables.layout import Layout
 from dtc.data.tables.read import read_recording
+from dtc.data.tables.sources import _files_in as files_in
+from dtc.data.times import parse_times
 from dtc.errors import InputError, naming
-from dtc.scan.components import OTHER_FRAME, find_components
-from dtc.scan.detect import cadence
-from dtc.scan.recording import LONGEST_WAIT, Recording, joined, make_recording, position_at
 
 UNNAMED = "probe"
 _DATE = re.compile(r"[-_ .]*(?<!\d)(19|20)\d\d[-_]?[01]\d[-_]?[0-3]\d.*")
+Normal = tuple[float, ...] | None  # a unit vector, or None for the model's
 
 
-class Source(NamedTuple):
-    probe: str
-    dates: list[date]  # those that may have data
-    read: Callable[[int, int], list[Segment]]  # from a start up to an end
-
-
-def file_sources(
-    paths: list[Path], normals: list[np.ndarray | None], layout: Layout
-) -> Iterator[Source]:
-    """MMS CDFs, folders of them, and tables. There is one normal for each path."""
-    cdfs: dict[Path, np.ndarray | None] = {}
-    tables = []
+def file_probes(paths: list[Path], normals: list[Normal], layout: Layout) -> Iterator[Probe]:
+    """CDFs, tables, and folders of either. There is one normal for each path."""
+    cdfs, tables = defaultdict(list), []
     for path, normal in zip(paths, normals, strict=True):
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
-        if path.is_dir() or path.suffix.lower() == ".cdf":
-            if not (found := find_cdfs(path) if path.is_dir() else [path]):
-                raise InputError(f"{path} holds no MMS FGM survey or burst CDF")
-            cdfs |= dict.fromkeys(found, normal)
-        else:
-            with naming(path):
-                tables.append((path, _table(path, None, normal, layout)))
-    yield from _cdf_sources(cdfs)
-    for probe, parts in _by_probe(tables):
-        yield _source(probe, joined(parts))
+        if holds_cdfs([path]):
+            cdfs[normal].append(path)
+            continue
+        with naming(path):
+            files = files_in(path) if path.is_dir() else [path]
+        for file in files:
+            with naming(file):
+                tables.append((_table(file, layout), normal))
+    for normal, files in cdfs.items():
+        yield from (replace(probe, normal=normal) for probe in cdf_probes(files, layout))
+    yield from _by_probe(tables)
 
 
-def data_source(
-    probe: str | None, data: Any, position: Any, normal: np.ndarray | None, layout: Layout
-) -> Source:
-    """A frame, an xarray, or a pair of times and values."""
-    if isinstance(data, pd.DataFrame):
-        return _source(probe or UNNAMED, _table(data, position, normal, layout))
-    name = str(getattr(data, "name", None) or "").lower()  # such as mms1_fgm_b_gsm_srvy_l2
-    names = f"{name} {getattr(position, 'name', '')}".lower()
-    if position is not None and (frame := OTHER_FRAME.search(names)):
-        raise InputError(f"with a position, both it and the field must be in GSM, not {frame[0]}")
-    times, field = _timed_vectors(data, "field")
-    recording = _recording(times, field, position, normal)
-    return _source(probe or name.split("_")[0] or UNNAMED, recording)
+def data_probe(name: str | None, data: Any, position: Any, normal: Normal, layout: Layout) -> Probe:
+    """A frame, a DataArray, or a pair of times and values."""
+    is_table = isinstance(data, pd.DataFrame | Dataset)
+    field, *placed = _table(data, layout) if is_table else [_variable(v.FIELD, data)]
+    if position is not None:
+        timed = hasattr(position, "dims") or (isinstance(position, tuple) and np.ndim(position[0]))
+        if not timed:
+            # One for each row as given, which the field's valid samples may be fewer than.
+            times = _times(data, layout) if np.ndim(position) > 1 else field.times
+            if np.shape(position) not in ((3,), (len(times), 3)):
+                raise InputError(
+                    f"the position must be (3,) or ({len(times)}, 3), not {np.shape(position)}"
+                )
+            position = times, np.broadcast_to(position, (len(times), 3), subok=True)
+        placed = [_variable(v.POSITION, position)]
+    return Probe(name or str(field.ids[0]) or UNNAMED, _parts([field, *placed]), normal)
 
 
-def _table(
-    table: Path | pd.DataFrame, position: Any, normal: np.ndarray | None, layout: Layout
-) -> Recording:
+def check_normal(normal: Any) -> Normal:
+    if normal is None:
+        return None
+    try:
+        vector = np.asarray(normal.split(",") if isinstance(normal, str) else normal, dtype=float)
+    except (ValueError, TypeError):
+        vector = np.empty(0)
+    if vector.shape != (3,) or not np.isfinite(vector).all() or not vector.any():
+        raise InputError(f"a normal is three numbers X,Y,Z that are not all 0, not {normal!r}")
+    return tuple(vector / np.linalg.norm(vector))
+
+
+def _table(table: Path | pd.DataFrame | Dataset, layout: Layout) -> list[Dataset]:
+    """The field, and the position if the table has one."""
     dataset = read_recording(table, layout, even=False)
     if dataset.times is None:
         raise InputError("no column of times was found, and a scan needs one")
-    values = dataset.values[0]
-    columns = find_components(dataset.channels, values)
-    if position is None and columns.position:
-        position = values[columns.position].T
-    if columns.in_lmn:
-        normal = np.array([0.0, 0.0, 1.0])
-    return _recording(dataset.times, values[columns.field].T, position, normal)
-
-
-def _recording(
-    times: Any, field: np.ndarray, position: Any, normal: np.ndarray | None
-) -> Recording:
-    if position is None:
-        if normal is None:
-            raise InputError(
-                "there is no GSM position to take the boundary normal from: give the normal in "
-                "the field's own frame, as --normal=X,Y,Z (in Python, normal=(x, y, z))"
+    times, values = parse_times(dataset.times, instants=True).values, dataset.values[0]
+    found = []
+    for kind, vector in zip(
+        (v.FIELD, v.POSITION), find_vectors(dataset.channels, values), strict=True
+    ):
+        if vector:
+            names = ", ".join(
+                dataset.channels[j] if dataset.channels else f"column {j + 1}"
+                for j in vector.columns
             )
-    elif hasattr(position, "dims") or (isinstance(position, tuple) and np.ndim(position[0])):
-        position = position_at(times, *_timed_vectors(position, "position"))
-    elif np.shape(position) not in ((3,), field.shape):
-        raise InputError(f"the position must be (3,) or {field.shape}, not {np.shape(position)}")
-    position = None if position is None else np.asarray(position, dtype=float)
-    return make_recording(times, field, position, normal)
+            own = values[vector.columns].T
+            own = own if kind == v.FIELD else v.in_km(own)
+            found.append(
+                v.vectors(kind, times, own, vector.frame, description=names, source=dataset.source)
+            )
+    return found
 
 
-def _timed_vectors(data: Any, what: str) -> tuple[Any, np.ndarray]:
-    """Times, and values (n, 3). xarray is not imported: anything that looks like one will do."""
+def _times(data: Any, layout: Layout) -> Any:
+    if isinstance(data, pd.DataFrame | Dataset):
+        recording = read_recording(data, layout, even=False)
+        return recording.times[slice(None) if recording.row_steps is None else recording.row_steps]
+    return _pair(data, "field")[0]
+
+
+def _variable(kind: str, data: Any) -> Dataset:
+    """pyspedas keeps a variable's frame and unit in `data_att`, and leaves its name as it was."""
+    what = "field" if kind == v.FIELD else "position"
+    times, given = _pair(data, what)
+    name, attributes = str(getattr(data, "name", None) or ""), getattr(data, "attrs", {})
+    said = attributes.get("data_att") or {}
+    values = np.where(np.ma.getmaskarray(given), np.nan, np.asarray(given, dtype=float))
+    if values.ndim == 2 and len(values) != len(times) == values.shape[1]:
+        values = values.T
+    if values.ndim != 2 or values.shape[1] not in (3, 4):
+        raise InputError(f"the {what} needs three components, (n, 3), not {values.shape}")
+    values = values[:, find_vectors((), values.T)[0].columns]
+    unit = str(getattr(given, "unit", None) or said.get("units") or attributes.get("units") or "")
+    if unit.strip() in ("", "None"):
+        values = values if kind == v.FIELD else v.in_km(values)
+    elif scale := v.scale(kind, unit):
+        values = values * scale
+    else:
+        raise InputError(f"the {what} is in {unit}, and must be in {kind}")
+    frame = str(said.get("coord_sys") or "").upper() or v.earth_frame(name) or _other_frame(name)
+    times = parse_times(times, instants=True).values
+    about = {"probe": name.split("_")[0].lower(), "description": name or "as given"}
+    return v.vectors(kind, times, values, v.earth_frame(frame) or frame, **about)
+
+
+def _other_frame(name: str) -> str:
+    """A name such as mms1_fgm_b_dmpa_srvy_l2 is not taken for GSM."""
+    return "unknown" if frame_in(name) else ""
+
+
+def _pair(data: Any, what: str) -> tuple[Any, Any]:
+    """Times and values. xarray is not imported: anything that looks like a DataArray will do."""
     if hasattr(data, "dims") and not callable(data.values):
         along = "time" if "time" in data.dims else data.dims[0]
         if along not in data.coords:
             raise InputError(f"the {what} has no coordinate of times")
-        data = data.coords[along].values, np.moveaxis(data.values, data.dims.index(along), 0)
+        return data.coords[along].values, np.moveaxis(data.values, data.dims.index(along), 0)
     if not isinstance(data, tuple) or len(data) < 2 or np.ndim(data[0]) != 1:
         raise InputError(
             f"the {what} must be a frame, a DataArray, or times with values of shape (n, 3)"
         )
-    values = np.ma.filled(np.ma.asarray(data[1], dtype=float), np.nan)
-    if values.ndim == 2 and len(values) != len(data[0]) == values.shape[1]:
-        values = values.T
-    if values.ndim != 2 or values.shape[1] not in (3, 4):
-        raise InputError(f"the {what} needs three components, (n, 3), not {values.shape}")
-    return data[0], values[:, find_components((), values.T).field]
+    return data[0], data[1]
 
 
-def _source(probe: str, recording: Recording) -> Source:
-    time = recording.time
-    # The first and last sample of every hour name all the dates, however far apart they are.
-    hours = np.flatnonzero(np.diff(time // (3600 * SECOND)))
-    samples = time[np.concatenate([[0, -1], hours, hours + 1])]
-    dates = {day for sample in samples for day in dates_between(sample, sample + 1)}
-    return Source(probe, sorted(dates), recording.segments)
+def _parts(found: list[Dataset]) -> list[Part]:
+    """A part for each stretch of days, so that the empty years between two are not visited."""
+    field = found[0]
+    time, values = v.samples(field)
+    with naming(field.source):
+        if len(time) < 2:
+            raise InputError("fewer than two samples have a time and a field")
+        if np.abs(values).max() < 1e-3:
+            raise InputError("the field never reaches 0.001: it must be in nT")
+    stretches = runs(time, np.flatnonzero(np.diff(time) > 86_400 * SECOND))
+    return [Part(field.source, time[run][0], time[run][-1] + 1, lambda: found) for run in stretches]
 
 
-def _cdf_sources(normals: dict[Path, np.ndarray | None]) -> Iterator[Source]:
-    groups = defaultdict(list)
-    for file in file_spans(list(normals)):
-        normal = normals[file.path]
-        groups[file.probe, None if normal is None else tuple(normal)].append(file)
-    for (probe, _), files in groups.items():
-        dates = sorted({day for file in files for day in dates_between(file.start, file.end)})
-        paths = [file.path for file in files]
-        yield Source(probe, dates, partial(read_field, paths, normal=normals[paths[0]]))
-
-
-def _by_probe(tables: list[tuple[Path, Recording]]) -> list[tuple[str, list[Recording]]]:
+def _by_probe(tables: list[tuple[list[Dataset], Normal]]) -> list[Probe]:
     """A table's probe is its name without any date, such as thb for thb_20080405.csv.
 
     Tables are joined if they name one probe, or if one continues another as part2 does part1.
     """
-    groups: list[tuple[str, list[Recording]]] = []
-    for path, table in sorted(tables, key=lambda pair: pair[1].time[0]):
-        probe = _DATE.sub("", path.stem) or UNNAMED
-        if any(name == probe and _rivals(parts[-1], table) for name, parts in groups):
-            probe = f"{path.absolute().parent.name}/{path.stem}"
-        for name, parts in sorted(groups, key=lambda group: group[0] != probe):
-            wait = abs(table.time[0] - parts[-1].time[-1]) / SECOND
-            numbered = re.sub(r"\d+", "", name) == re.sub(r"\d+", "", probe)
-            continues = numbered and wait <= LONGEST_WAIT * cadence(table.time)
-            if (name == probe or continues) and str(parts[-1].normal) == str(table.normal):
-                parts.append(table)
+    probes: list[Probe] = []
+    for found, normal, parts in sorted(
+        ((*table, _parts(table[0])) for table in tables), key=lambda one: one[2][0].start
+    ):
+        path = Path(found[0].source)
+        name = _DATE.sub("", path.stem) or UNNAMED
+        if any(
+            probe.name == name and _disagree(probe.parts[-1].read()[0], found[0])
+            for probe in probes
+        ):
+            name = f"{path.absolute().parent.name}/{path.stem}"
+        reach = LONGEST_WAIT * cadence(v.samples(found[0])[0]) * SECOND
+        for probe in sorted(probes, key=lambda probe: probe.name != name):
+            numbered = re.sub(r"\d+", "", probe.name) == re.sub(r"\d+", "", name)
+            continues = numbered and abs(parts[0].start - probe.parts[-1].end) <= reach
+            if (probe.name == name or continues) and probe.normal == normal:
+                probe.parts += parts
                 break
         else:
-            groups.append((probe, [table]))
-    return groups
+            probes.append(Probe(name, parts, normal))
+    return probes
 
 
-def _rivals(earlier: Recording, later: Recording) -> bool:
+def _disagree(earlier: Dataset, later: Dataset) -> bool:
     """Whether they tell of different fields at the same time, as no single probe can."""
-    shared = np.searchsorted(later.time, earlier.time[-1], side="right")
-    at = np.searchsorted(earlier.time, later.time[:shared])
-    return shared > 1 and not np.allclose(earlier.field[at], later.field[:shared], atol=0.01)
+    (time, field), (later_time, later_field) = v.samples(earlier), v.samples(later)
+    shared = np.searchsorted(later_time, time[-1], side="right")
+    at = np.searchsorted(time, later_time[:shared])
+    return bool(shared > 1 and not np.allclose(field[at], later_field[:shared], atol=0.01))

@@ -4,7 +4,7 @@ import re
 from functools import cache, partial
 from importlib.util import find_spec
 
-from workflow.study.scan_plan import plan_scan
+from workflow.study.scan_plan import limits_of, plan_scan
 from workflow.wiring.fingerprints import mirrored
 from workflow.wiring.jobs import ENVIRONMENT, RUN, complete, needs, recipe, step_params
 from workflow.wiring.settings import RESOURCES, checking_config, read_resource
@@ -30,7 +30,7 @@ wildcard_constraints:
     trial=r"\d+",
     recipe="multiscale|transient",
     detector="window_std|matched_filter",
-    day=r"\d{4}-\d\d-\d\d(?:_mms\d)?",
+    day=r"\d{4}-\d\d-\d\d(?:_[^/]+)?",
 
 
 def estimator(name, seed=0, device=DEVICE):

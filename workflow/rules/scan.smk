@@ -25,18 +25,20 @@ use rule fetch as fetch_day with:
 use rule job as scan_day with:
     """Search one probe's day for flux ropes."""
     input:
+        **{"listed": ancient(path) for path in LISTED},
         raw=scan_files,
     output:
         found=f"{OUT}/scan/days/{{day}}.npz",
     params:
         **step(
             "scan.day",
+            reads=LISTED,
             watch=lambda w: [path.stat().st_size for path in scan_day(w).files or []],
             probe=lambda w: scan_day(w).probe,
             start=lambda w: scan_day(w).start,
             end=lambda w: scan_day(w).end,
             several_probes=lambda w: "_" in w.day,
-            **{key: value for key, value in config["scan"].items() if key.startswith("min_")},
+            **limits_of(config["scan"]),
         ),
 
 

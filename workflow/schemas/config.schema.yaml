@@ -109,6 +109,8 @@ properties:
       top: {type: integer, minimum: 1, maximum: 500}
       min_score: *positive
       min_peak_to_peak: *not_negative
+      min_duration: &duration {type: [number, string, "null"]}
+      max_duration: *duration
   benchmark:
     description: The benchmark target's cap, in seconds, on a peer's run on one set.
     type: object

@@ -1,6 +1,6 @@
 """The 16 Hz grid of times on which every window lies."""
 
-from dtc.data.mms.times import MINUTE, SECOND, TT_MINUS_TAI
+from dtc.data.space.tt2000 import MINUTE, SECOND, TT_MINUS_TAI
 
 RATE = 16
 STEP = SECOND // RATE

@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from dtc.data.mms.times import MINUTE, from_datetime, to_datetime
+from dtc.data.space.tt2000 import MINUTE, date_of, day_span, from_datetime64, utc_texts
 
 PROBES = ("mms1", "mms2", "mms3", "mms4")
 MODES = ("srvy", "brst")
@@ -30,7 +30,7 @@ class FileName:
     version: tuple[int, int, int]
 
     def __str__(self) -> str:
-        stamp = to_datetime(self.start).strftime("%Y%m%d%H%M%S")[: 8 if self.mode == "srvy" else 14]
+        stamp = re.sub(r"\D", "", utc_texts(self.start)[0])[: 8 if self.mode == "srvy" else 14]
         return f"{self.probe}_fgm_{self.mode}_l2_{stamp}_v{'.'.join(map(str, self.version))}.cdf"
 
     def may_cover(self, start: int, end: int) -> bool:
@@ -41,7 +41,7 @@ class FileName:
     def latest_end(self) -> int:
         if self.mode == "brst":
             return self.start + LONGEST_BURST
-        return from_datetime(to_datetime(self.start) + timedelta(days=1))  # with any leap second
+        return day_span(date_of(self.start))[1]
 
 
 def parse_name(path: str | Path) -> FileName | None:
@@ -50,11 +50,11 @@ def parse_name(path: str | Path) -> FileName | None:
     if not found:
         return None
     try:
-        start = from_datetime(datetime.strptime(found[3].ljust(14, "0"), "%Y%m%d%H%M%S"))
+        start = datetime.strptime(found[3].ljust(14, "0"), "%Y%m%d%H%M%S")
     except ValueError:
         return None
     version = int(found[4]), int(found[5]), int(found[6])
-    return FileName(found[1].lower(), found[2].lower(), start, version)
+    return FileName(found[1].lower(), found[2].lower(), int(from_datetime64(start)), version)
 
 
 def newest(paths: Iterable[Path]) -> dict[FileName, Path]:
@@ -66,16 +66,29 @@ def newest(paths: Iterable[Path]) -> dict[FileName, Path]:
 
 
 def find_cdfs(folder: str | Path) -> list[Path]:
-    """The CDFs in and below a folder, without hidden ones or those of other MMS instruments."""
+    """The CDFs in and below a folder, without hidden ones or MMS's other products."""
+    return list(filter(is_cdf, files_in(folder)))
+
+
+def is_cdf(path: Path) -> bool:
+    return path.suffix.lower() == ".cdf" and not _OTHER_PRODUCT.match(path.name)
+
+
+def holds_cdfs(paths: list[Path]) -> bool:
+    """Whether each path is a CDF, or a folder with one in or below it."""
+    return bool(paths) and all(
+        any(file.suffix.lower() == ".cdf" for file in (files_in(path) if path.is_dir() else [path]))
+        for path in paths
+    )
+
+
+def files_in(folder: str | Path) -> list[Path]:
+    """All but the hidden ones, at any depth."""
     found, seen = [], set()
     for parent, folders, files in os.walk(folder, followlinks=True):
         seen.add(Path(parent).resolve())  # a link may lead back up
         folders[:] = sorted(
             name for name in folders if name[0] != "." and Path(parent, name).resolve() not in seen
         )
-        found += [
-            Path(parent, name)
-            for name in files
-            if name.lower().endswith(".cdf") and name[0] != "." and not _OTHER_PRODUCT.match(name)
-        ]
+        found += [Path(parent, name) for name in files if name[0] != "."]
     return sorted(found)

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 from cdflib.cdfwrite import CDF
 
-from dtc.data.mms.cdf import SIMULATED_ATTRIBUTE
 from dtc.data.mms.names import FileName
-from dtc.data.mms.normal import EARTH_RADIUS_KM
-from dtc.data.mms.times import SECOND
+from dtc.data.space.istp import SIMULATED_ATTRIBUTE
+from dtc.data.space.normal import EARTH_RADIUS_KM
+from dtc.data.space.tt2000 import SECOND
 from dtc.files import atomic
 
 FILL = -1e31

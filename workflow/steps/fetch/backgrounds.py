@@ -3,7 +3,8 @@
 import logging
 from pathlib import Path
 
-from dtc.data.mms.times import SECOND, parse_utc
+from dtc.data.mms.times import parse_utc
+from dtc.data.space.tt2000 import SECOND
 from dtc.errors import InputError
 from workflow.study.archives.download import DownloadError, Sources
 from workflow.study.archives.folders import publish

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from dtc.data.mms.simulate import turbulence, write_cdf
-from dtc.data.mms.times import SECOND, parse_utc
+from dtc.data.mms.times import parse_utc
+from dtc.data.space.tt2000 import SECOND
 from dtc.errors import InputError
 from workflow.study.archives.folders import whole_folder
 

@@ -10,9 +10,10 @@ from functools import cached_property, partial
 from pathlib import Path
 from urllib.parse import urlencode
 
-from dtc.data.mms.cdf import open_cdf
 from dtc.data.mms.names import LONGEST_BURST, MODES, PROBES, FileName, find_cdfs, newest, parse_name
-from dtc.data.mms.times import format_utc, to_datetime
+from dtc.data.mms.times import format_utc
+from dtc.data.space.istp import open_cdf
+from dtc.data.space.tt2000 import date_of
 from dtc.errors import InputError
 from workflow.study.archives.download import (
     Client,
@@ -53,7 +54,7 @@ class Query:
     def days(self) -> list[str]:
         """Each UTC day on which a wanted file may start, and then the day after the last."""
         lead = LONGEST_BURST if self.mode == "brst" and not self.exact else 0
-        first, last = to_datetime(self.start - lead).date(), to_datetime(self.end - 1).date()
+        first, last = date_of(self.start - lead), date_of(self.end - 1)
         return [str(first + timedelta(days)) for days in range((last - first).days + 2)]
 
 

@@ -11,7 +11,7 @@ from dtc.data.mms.events import Event
 from dtc.data.mms.field import Segment, read_field
 from dtc.data.mms.grid import RATE, STEP, window_span
 from dtc.data.mms.names import newest
-from dtc.data.mms.times import to_datetime
+from dtc.data.space.tt2000 import date_of
 from workflow.study.data.losses import require_enough
 
 GAP = "a gap in the data"
@@ -26,7 +26,7 @@ def event_windows(paths: list[Path], events: list[Event], length: int) -> Datase
     simulated = False
     in_order = sorted(events, key=lambda event: (event.probe, event.centre))
     # A day at a time: each file is read once, and only one day is in memory.
-    for (probe, _), group in groupby(in_order, lambda e: (e.probe, to_datetime(e.centre).date())):
+    for (probe, _), group in groupby(in_order, lambda e: (e.probe, date_of(e.centre))):
         spans = {event: window_span(event.centre, length) for event in group}
         first, last = min(spans.values())[0], max(spans.values())[1]
         own = [path for name, path in files.items() if name.probe == probe]

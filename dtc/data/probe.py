@@ -1,0 +1,172 @@
+"""One spacecraft's files or data, which are read an interval at a time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+
+from dtc.data.dataset import Dataset
+from dtc.data.space import vectors as v
+from dtc.data.space.frames import to_gsm
+from dtc.data.space.normal import EARTH_RADIUS_KM, to_lmn
+from dtc.data.space.segments import (
+    Samples,
+    Segment,
+    distance_to,
+    first_at_each_time,
+    holes,
+    interpolated,
+    joined,
+    runs,
+)
+from dtc.data.space.tt2000 import MINUTE, SECOND, dates_between
+from dtc.errors import InputError, naming
+
+POSITION_REACH = 5 * MINUTE  # a position is not carried further
+AS_IT_IS = 0.0, 0.0, 1.0  # with this normal, L, M and N are the field's own axes
+_MARGIN = 5 * SECOND  # read past an interval, so that its edges are filtered like its middle
+_SLACK = 30 * MINUTE
+_ALL_TIME = -(2**62), 2**62
+
+
+class NoNormal(InputError):
+    """The boundary normal was not given, and cannot be taken from a position."""
+
+
+class Part(NamedTuple):
+    """A file or table, and the times that it may hold."""
+
+    source: str
+    start: int  # TT2000
+    end: int
+    read: Callable[[], list[Dataset]]  # the field, the position, or both
+
+
+class Used(NamedTuple):
+    """What a probe's field was made from, in words."""
+
+    file: str
+    field: str
+    position: str
+    normal: str
+
+
+@dataclass
+class Probe:
+    name: str
+    parts: list[Part]
+    normal: tuple[float, ...] | None = None  # in the field's frame; None for that of the model
+    frame: str = ""  # of the vectors that do not say GSE, GSM or LMN themselves
+    join: Callable[[list[Samples]], Samples] = joined
+    used: list[Used] = field(default_factory=list)  # by the last call of `segments`
+    _held: dict[Part, list[Dataset]] = field(default_factory=dict, init=False)
+
+    @property
+    def dates(self) -> list[date]:
+        return sorted({day for part in self.parts for day in dates_between(part.start, part.end)})
+
+    def parts_near(self, start: int, end: int) -> list[Part]:
+        # A file's samples may begin a little before the time in its name, and outlast its day.
+        return [p for p in self.parts if p.start - _SLACK < end and start < p.end + _SLACK]
+
+    def segments(self, start: int | None, end: int | None, longest_hole: int = 0) -> list[Segment]:
+        """The field from `start` up to `end`, cut at the holes longer than `longest_hole`."""
+        start, end = _ALL_TIME[0] if start is None else start, _ALL_TIME[1] if end is None else end
+        fields, positions = self._read(start, end)
+        normal, self.used, parts = self.normal, [], []
+        for one in fields:
+            time, values = v.samples(one)
+            near = slice(*np.searchsorted(time, [start - _MARGIN, end + _MARGIN]))
+            if near.stop - near.start < 2:
+                continue
+            frame, time, values = self._frame(one), time[near], values[near]
+            places = [place for place in positions if self._places(place, one)]
+            if (normal := AS_IT_IS if frame == "LMN" else self.normal) is None:
+                _require_model(one, frame, places, positions)
+                values = to_gsm(time, values, frame or "GSM")
+            parts.append((time, values, places))
+            self.used.append(self._used(one, places))
+        time, values = self.join([part[:2] for part in parts])
+        inside = slice(*np.searchsorted(time, [start, end]))
+        time, values = time[inside], values[inside]
+        position = self._position(time, [*{id(p): p for part in parts for p in part[2]}.values()])
+        if normal is None and (lost := np.isnan(position[:, 0])).any():
+            time, values, position = time[~lost], values[~lost], position[~lost]
+        outward = None if normal is None else np.array(normal)
+        b_lmn, breaks = to_lmn(values, position, outward), holes(time)
+        simulated = any(one.title == v.SIMULATED for one in fields)
+        return [
+            Segment(time[run], b_lmn[run], position[run], simulated, outward)
+            for run in runs(time, breaks[np.diff(time)[breaks] > longest_hole])
+        ]
+
+    def _read(self, start: int, end: int) -> tuple[list[Dataset], list[Dataset]]:
+        """The fields and the positions. They are held, since the next interval may share some."""
+        near = self.parts_near(start, end)
+        self._held = {part: self._held[part] for part in near if part in self._held}
+        self._held |= {part: part.read() for part in near if part not in self._held}
+        found = {
+            id(one): one for part in near for one in self._held[part] if one.values.size
+        }.values()
+        return [x for x in found if x.unit == v.FIELD], [x for x in found if x.unit == v.POSITION]
+
+    def _frame(self, series: Dataset) -> str:
+        own = v.frame_of(series)
+        return own if own in (*v.EARTH_FRAMES, "LMN") else self.frame or own
+
+    def _places(self, position: Dataset, field: Dataset) -> bool:
+        """Whether a position serves. A frame with no name is GSM, unless the other is not."""
+        frames = {self._frame(position), self._frame(field)}
+        return frames <= {"", "GSM", "LMN"} or (
+            self._frame(position) in v.EARTH_FRAMES
+            and ("" not in frames or self.normal is not None)
+        )
+
+    def _position(self, time: np.ndarray, positions: list[Dataset]) -> np.ndarray:
+        """GSM, in Earth radii; NaN where none is near."""
+        tracks = [(*v.samples(one), self._frame(one) or "GSM") for one in positions]
+        known, orbit = first_at_each_time([(track[0], to_gsm(*track)) for track in tracks])
+        if not len(known) or not len(time):
+            return np.broadcast_to(np.nan, (len(time), 3))
+        position = interpolated(time, known, orbit) / EARTH_RADIUS_KM
+        if np.diff(known, prepend=time[0], append=time[-1]).max() > POSITION_REACH:
+            position[distance_to(known, time) > POSITION_REACH] = np.nan
+        return position
+
+    def _used(self, field: Dataset, positions: list[Dataset]) -> Used:
+        def named(series: Dataset, unnamed: str) -> str:
+            return f"{series.description} ({self._frame(series) or unnamed})"
+
+        own = [one for one in positions if one.source == field.source] or positions
+        position = named(own[0], "no frame named, so taken as GSM") if own else "none"
+        if own and own[0].source != field.source:
+            position += f" in {own[0].source}"
+        if self._frame(field) == "LMN":
+            normal = "the field's own N"
+        elif self.normal is None:
+            normal = "that of the model magnetopause (Shue et al. 1998) at the position"
+        else:
+            normal = "({:.3g}, {:.3g}, {:.3g}), as given".format(*self.normal)
+        unnamed = "no frame named" + ", so taken as GSM" * (self.normal is None)
+        return Used(field.source, named(field, unnamed), position, normal)
+
+
+def _require_model(field: Dataset, frame: str, usable: list[Dataset], found: list[Dataset]) -> None:
+    """The model's normal needs a field and a position that are both known to be in GSE or GSM."""
+    if usable and frame in ("", *v.EARTH_FRAMES):
+        return
+    named = [
+        f"{one.description} ({v.frame_of(one) or 'no frame named'})" for one in [field, *found]
+    ]
+    cause = f"there is no position to go with the field {named[0]}"
+    remedy = "add a position in GSE or GSM, such as a THEMIS state file"
+    if found:
+        cause = f"the field {named[0]} and the position {named[1]} are not both in GSE or GSM"
+        remedy = "if they are, say so with --frame GSE or --frame GSM (in Python, frame=)"
+    with naming(field.source):
+        raise NoNormal(
+            f"{cause}: give the boundary normal in the field's own frame, as --normal=X,Y,Z "
+            f"(in Python, normal=(x, y, z)); or {remedy}"
+        )

@@ -1,0 +1,1 @@
+"""Any spacecraft's magnetic field and position: their files, clock and frames."""
