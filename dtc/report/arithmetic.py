@@ -8,6 +8,11 @@ def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     return top / np.where(bottom > 0, bottom, np.inf)
 
 
+def nonzero(values: np.ndarray) -> np.ndarray:
+    """NaN in place of zero, for a divisor."""
+    return np.where(values != 0, values, np.nan)
+
+
 def in_range(values: np.ndarray) -> np.ndarray:
     """Along the last axis, from 0 at the lowest to 1 at the highest. NaN stays."""
     raised = values - np.fmin.reduce(values, axis=-1, keepdims=True)
@@ -16,8 +21,14 @@ def in_range(values: np.ndarray) -> np.ndarray:
 
 def mean(values: np.ndarray, axis: int = -1) -> np.ndarray:
     """Of the known values. NaN, with no warning, where there are none."""
-    count = np.sum(~np.isnan(values), axis=axis)
-    return np.nansum(values, axis=axis) / np.where(count, count, np.nan)
+    return np.nansum(values, axis=axis) / nonzero(np.sum(~np.isnan(values), axis=axis))
+
+
+def run_means(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The same, over runs of the last axis that begin at `starts`."""
+    parts = np.nan_to_num(values), ~np.isnan(values)
+    sums, counts = (np.add.reduceat(part, starts, -1, float) for part in parts)
+    return sums / nonzero(counts)
 
 
 def z_scored(values: np.ndarray) -> np.ndarray:

@@ -1,21 +1,21 @@
 """The page that shows why series were clustered as they were."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from dtc.data.dataset import Dataset
-from dtc.data.tables.names import in_order
 from dtc.report import wording
-from dtc.report.aspects import alternatives
 from dtc.report.charts import write_chart_page
 from dtc.report.explanation import Explanation
-from dtc.report.page_data import page_data
+from dtc.report.known import MOST_CLASSES, Column
+from dtc.report.page_data import page_data, shown_columns
 from dtc.report.palette import cluster_colour
-from dtc.report.summary import Summary
+from dtc.report.summary import Summary, summarise
 
-MOST_CLASSES = 12
+SHORTENED = ("day of the week", "season")  # whose values are known by three letters
 
 
 def scores(labels: np.ndarray | None, clusters: np.ndarray) -> dict[str, float] | None:
@@ -31,10 +31,18 @@ def scores(labels: np.ndarray | None, clusters: np.ndarray) -> dict[str, float] 
 def write_report(
     path: Path, dataset: Dataset, explanation: Explanation, command: list[str] | None = None
 ) -> None:
-    """One self-contained page. docs/report.md says how to read it."""
-    facts = explanation.facts
-    summary = Summary(dataset, explanation.probabilities, facts["names"])
-    data = page_data(summary, explanation)
+    """One self-contained page. docs/report.md says how to read it.
+
+    `command` repeats the run, less --by and --examples. Without it, the page shows Python.
+    """
+    facts, summaries = explanation.facts, summarise(dataset, explanation)
+    summary, data = summaries[0], page_data(summaries, explanation)
+
+    def rerun(by: str, *more: str) -> str:
+        if command is None:
+            return f'model.set_params(by="{by}").fit(X)'
+        return shlex.join([*command, *(["--by", by] if by != "auto" else []), *more])
+
     write_chart_page(
         "clusters.html",
         path,
@@ -43,26 +51,34 @@ def write_report(
         explanation=explanation,
         facts=facts,
         summary=summary,
-        alternatives=alternatives(summary.aspects, facts["by"]) if facts["by"] else [],
-        unusual=data["unusual"],
-        flat_map=data["map"]["flat"],
-        scale_free=data["scaleFree"],
-        windows=data["windows"],
+        summaries=summaries,
+        drawn=data,
+        rerun=rerun,
+        from_python=command is None,
         scores=scores(dataset.labels, summary.clusters),
-        classes=_classes(dataset.labels, summary.clusters, summary.shown),
+        tables=[_table(column, summary) for column in shown_columns(summary)],
         colour=cluster_colour,
         wording=wording,
     )
 
 
-def _classes(
-    labels: np.ndarray | None, clusters: np.ndarray, shown: np.ndarray
-) -> dict[str, Any] | None:
-    """How many series of each of the commonest labels each cluster holds."""
-    if labels is None:
-        return None
-    names, codes, totals = np.unique(labels, return_inverse=True, return_counts=True)
-    commonest = np.argsort(-totals, kind="stable")[:MOST_CLASSES]
-    common = sorted(commonest, key=lambda code: in_order(names[code]))
-    counts = [np.bincount(codes[clusters == c], minlength=len(names))[common] for c in shown]
-    return {"names": names[common], "counts": counts, "more": len(names) - len(common)}
+def _table(column: Column, summary: Summary) -> dict[str, Any]:
+    """By cluster, the median of a quantity, or the count of each of the commonest classes."""
+    members = [summary.clusters == cluster for cluster in summary.shown]
+    if column.numbers is not None:
+        known = [column.numbers[inside & (column.codes >= 0)] for inside in members]
+        cells = [wording.numbers(np.median(own)) if len(own) else [""] for own in known]
+        return {"name": column.name, "heads": ["median"], "rows": cells, "more": 0}
+    counts = [
+        np.bincount(column.codes[own] + 1, minlength=len(column.values) + 1) for own in members
+    ]
+    totals = np.sum(counts, axis=0)[1:]
+    common = np.sort(np.argsort(-totals, kind="stable")[: min(MOST_CLASSES, np.sum(totals > 0))])
+    heads = [column.values[code][: 3 if column.name in SHORTENED else None] for code in common]
+    rows = [own[common + 1].tolist() for own in counts]
+    return {
+        "name": column.name,
+        "heads": heads,
+        "rows": rows,
+        "more": np.sum(totals > 0) - len(common),
+    }

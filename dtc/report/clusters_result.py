@@ -62,12 +62,9 @@ class ClustersResult(Result):
 
     def plot(self) -> "Figure":
         from dtc.report.figure import cluster_figure  # the page has no use for matplotlib
-        from dtc.report.summary import Summary
+        from dtc.report.summary import summarise
 
-        explained = self.explanation
-        return cluster_figure(
-            Summary(self.dataset, explained.probabilities, explained.facts["names"])
-        )
+        return cluster_figure(summarise(self.dataset, self.explanation)[0])
 
     def report(self, path: str | Path) -> None:
         write_report(Path(path), self.dataset, self.explanation, self.command)

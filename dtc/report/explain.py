@@ -68,6 +68,7 @@ def _with_the_fit(
         suggested = rows.searchsorted(model.suggest(given, latents=padded)).tolist()
     return replace(
         explanation,
+        facts=explanation.facts | {"skipped": np.setdiff1d(np.arange(len(given)), rows).tolist()},
         groupings={by: labels[rows] for by, labels in offered.items()} or explanation.groupings,
         examples={int(rows.searchsorted(row)): name for row, name in model.examples_.items()},
         suggested=suggested,
@@ -86,6 +87,7 @@ def _facts(model: Clusterer, dataset: Dataset) -> dict[str, Any]:
         "by": settings.get("by") if settings["recipe"] == "multiscale" else None,
         "seed": str(settings["random_state"]),
         "chosen": settings["n_clusters"] == "auto",
+        "compared": getattr(model, "compared_", {}),
         "names": cluster_names(model),
         "k_evidence": sorted(model.k_evidence_.items()),
         "stability": stability.score,

@@ -10,14 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
-from dtc.report.sketches import thinned, thinned_steps
+from dtc.report.sketches import band_edges, sketch
 from dtc.report.style import RC, keep_text_plain
 from dtc.report.summary import Profile, Summary
-from dtc.report.wording import joined, percent
+from dtc.report.wording import percent
 
 MOST_PANELS = 12  # clusters with a panel of their own
 MOST_BANDS = 8
-POINTS = 2000
+STRETCHES = 2500  # a series of over twice as many steps is drawn as a band
 WIDTH = 10  # inches
 LETTERS = 140  # of a sentence, across the whole width
 GREY = "#57606a"
@@ -39,7 +39,7 @@ def cluster_figure(summary: Summary) -> Figure:
     columns = 1 if channels > 1 else 2 if len(profiles) == 4 else min(len(profiles), 3)
     rows, across = -(-len(profiles) // columns), min(channels, 3)
     down = -(-channels // across)
-    heights = [1.0 + 2.2 * down, rows * (0.9 + 1.5 * down)]
+    heights = [1.0 + 2.2 * down, rows * (1.2 + 1.5 * down)]
     with rc_context(RC):
         figure = ShownFigure(figsize=(WIDTH, sum(heights)), layout="constrained")
         top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=heights).flat
@@ -52,7 +52,8 @@ def cluster_figure(summary: Summary) -> Figure:
         cells = bottom.subfigures(rows, columns, squeeze=False).flat
         for profile, cell in zip(profiles, cells, strict=False):
             share = percent(profile.size / len(summary.dataset))
-            words = f"{profile.name[:60]}, {profile.size:,} series ({share}). {profile.sentence}"
+            words = f"{profile.name[:60]}, {profile.size:,} series ({share}). "
+            words += f"{profile.sentence} {profile.matches}"
             cell.suptitle(textwrap.fill(words, LETTERS // columns), x=0.03, ha="left", size=8.5)
             _draw_typical(summary, profile, _axes(summary, cell, down, across))
     keep_text_plain(figure)
@@ -62,20 +63,22 @@ def cluster_figure(summary: Summary) -> Figure:
 def _title(summary: Summary, panels: int) -> str:
     count, title = len(summary.names), summary.dataset.title
     text = f"{count} cluster{'s' * (count > 1)}" + f" in {title[:60]}" * bool(title)
-    if summary.followed:
-        text += f", mostly by {joined([aspect.name for aspect in summary.followed])}"
+    if summary.follows or summary.matched:
+        text += f", {summary.title[0].lower()}{summary.title[1:]}"
     text += ": medians" if summary.in_step else ": a typical member of each"
+    text += f" of each series' mean {summary.cycle}" * bool(summary.cycle)
+    text += ", as bands from lowest to highest" * (len(summary.clock.values) > 2 * STRETCHES)
     return text + f" (below, the {panels} largest)" * (panels < len(summary.profiles))
 
 
 def _axes(summary: Summary, part: SubFigure, down: int, across: int) -> list[Axes]:
     """A labelled plot for each channel."""
     clock, shapes, axes = summary.clock, summary.prefers_shapes, []
-    for place, name in enumerate(summary.channel_names):
-        axis = part.add_subplot(down, across, place + 1)
+    for place, channel in enumerate(summary.channels):
+        axis, name = part.add_subplot(down, across, place + 1), summary.channel_name(channel)
         axis.set(xlabel=clock.title, ylabel=name[:30] + ", % of range" * shapes, xmargin=0)
         axis.tick_params(labelsize=8, width=0.6)
-        if summary.logarithmic[place] and not shapes:
+        if summary.measures.in_ratios[channel] and not shapes:
             axis.set_yscale("log")
         if clock.values.dtype.kind == "M":
             locator = dates.AutoDateLocator(minticks=3, maxticks=7)
@@ -108,18 +111,27 @@ def _draw_typical(summary: Summary, profile: Profile, axes: list[Axes]) -> None:
 
 
 def _lines(summary: Summary, axes: list[Axes], curves: np.ndarray, **look: Any) -> None:
-    for axis, curve in zip(axes, thinned(curves, POINTS), strict=True):
-        known = ~np.isnan(curve)
-        axis.plot(_times(summary)[known], curve[known], **look)
+    drawn = _sketch(summary, curves)
+    for axis, curve in zip(axes, drawn["y"], strict=True):
+        x, y = (part[~np.isnan(curve)] for part in (drawn["x"], curve))
+        if drawn["thinned"]:
+            axis.fill_between(
+                x, y[::2].repeat(2), y[1::2].repeat(2), **{"alpha": 0.7} | look | {"linewidth": 0.4}
+            )
+        else:
+            axis.plot(x, y, **look)
 
 
 def _bands(summary: Summary, axes: list[Axes], quartiles: np.ndarray, colour: str) -> None:
-    lows, _, highs = thinned(quartiles, POINTS)
+    drawn = _sketch(summary, quartiles)
+    lows, _, highs = drawn["y"]
+    if drawn["thinned"]:
+        lows, highs = lows[:, ::2].repeat(2, axis=1), highs[:, 1::2].repeat(2, axis=1)
     for axis, low, high in zip(axes, lows, highs, strict=True):
         known = ~np.isnan(low)
         look: Any = {"color": colour, "alpha": 0.15, "linewidth": 0}
-        axis.fill_between(_times(summary)[known], low[known], high[known], **look)
+        axis.fill_between(drawn["x"][known], low[known], high[known], **look)
 
 
-def _times(summary: Summary) -> np.ndarray:
-    return summary.clock.values[thinned_steps(len(summary.clock.values), POINTS)]
+def _sketch(summary: Summary, curves: np.ndarray) -> dict[str, Any]:
+    return sketch(summary.clock.values, curves, band_edges(curves.shape[-1], STRETCHES))

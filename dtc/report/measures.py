@@ -1,147 +1,97 @@
-"""Plain measures of a sample of the series, from which every word about the clusters is made.
+"""Plain measures of the series, from which every word about the clusters is made.
 
-They come from the data alone, not from the model, so they describe any recipe's clusters.
+Each is taken on the file's own values, with nothing filled in, stretched or scaled. They do not
+come from the model, so they describe any recipe's clusters.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
 from dtc.data.dataset import Dataset
-from dtc.data.series import extent, stretch
+from dtc.data.series import extent
+from dtc.report.arithmetic import mean, nonzero, run_means, z_scored
+from dtc.report.clock import Clock
 from dtc.report.explanation import sample_rows
+from dtc.report.rhythm import periods
+from dtc.report.sketches import band_edges
 
-SAMPLE_SERIES = 1000
-SAMPLE_VALUES = 2**19
-FEWEST = (3, 12)  # that stand for a cluster, however rare: of very long series, and of others
-CURVE_POINTS = 64
-BANDS = 12
-SHORTEST_TEXTURE = 16  # steps
-IN_STEP = 0.6  # series rise and fall together if their mean keeps this share of their swing
+SAMPLE_SERIES, SAMPLE_VALUES = 5000, 2**22  # beyond either, a sample is measured
+FEWEST = (3, 30)  # that stand for a cluster, however rare: of very long series, and of others
+CURVE_POINTS = 96
 WIDE = 20  # positive numbers span orders of magnitude if the large are so many times the small
-NEGLIGIBLE = 0.01  # of a usual swing: what rounding leaves of level and size in normalised data
 
 
-@dataclass(frozen=True)
 class Measures:
-    rows: np.ndarray  # (m,) of the data
-    clusters: np.ndarray  # (m,)
-    weights: np.ndarray  # (m,) the share of all series that each stands for
-    observed: np.ndarray  # (m,) how many values each has
-    lengths: np.ndarray  # (m,) in steps
-    series: np.ndarray  # (m, channels, length) complete, and stretched to one length
+    """Unless it says otherwise, a measure is (series, channels)."""
 
-    @classmethod
-    def of(cls, dataset: Dataset, clusters: np.ndarray) -> Self:
-        size = min(SAMPLE_SERIES, SAMPLE_VALUES // dataset.values[0].size)
-        each = 8 * SAMPLE_VALUES // (dataset.values[0].size * (int(clusters.max()) + 1))
-        rows = sample_rows(clusters, size, int(np.clip(each, *FEWEST)))
-        own = clusters[rows]
-        weights = np.bincount(clusters)[own] / np.bincount(own)[own] / len(clusters)
-        given = dataset.values[rows].astype(np.float64)
-        width = given.shape[2]
-        lengths = extent(given)[1] + 1 if dataset.times is None else np.full(len(rows), width)
-        length = max(2, int(np.median(lengths)))
-        series = given[..., :length].copy()
-        uneven = np.isnan(series).any(axis=2) | (lengths != length)[:, None]
-        for row, channel in np.argwhere(uneven):
-            series[row, channel] = stretch(given[row, channel, : lengths[row]], length)
-        return cls(rows, own, weights, np.sum(~np.isnan(given), axis=(1, 2)), lengths, series)
+    def __init__(self, dataset: Dataset, groupings: Iterable[np.ndarray]) -> None:
+        room, rows = SAMPLE_VALUES // dataset.values[0].size, []
+        for clusters in groupings:
+            fewest = int(np.clip(room // (int(clusters.max()) + 1), *FEWEST))
+            rows.append(sample_rows(clusters, min(SAMPLE_SERIES, room), fewest))
+        self.dataset, self.clock = dataset, Clock.of(dataset)
+        self.rows = np.unique(np.concatenate(rows))
+        self.values = dataset.values[self.rows].astype(np.float64)
+        self.level = mean(self.values)
+        self.lowest = np.fmin.reduce(self.values, axis=2)
+        self.size = np.fmax.reduce(self.values, axis=2) - self.lowest
+        first, last, self.observed = extent(self.values)
+        self.lengths = last - first + 1
+        self.ragged = dataset.times is None and last.min() < 0.8 * last.max()
+        self._curves: dict[str, np.ndarray] = {}
 
     @cached_property
-    def level(self) -> np.ndarray:
-        """(m, channels): the mean."""
-        return self.series.mean(axis=2)
-
-    @cached_property
-    def size(self) -> np.ndarray:
-        """(m, channels): the range, from the lowest value to the highest."""
-        return np.ptp(self.series, axis=2)
-
-    @cached_property
-    def unit(self) -> np.ndarray:
-        """The series, each from 0 at its lowest to 1 at its highest."""
-        return ratio(self.series - self.series.min(axis=2, keepdims=True), self.size[..., None])
-
-    @cached_property
-    def shape(self) -> np.ndarray:
-        """The series, z-scored."""
-        return z_scored(self.unit)
-
-    @cached_property
-    def curve(self) -> np.ndarray:
-        """The shapes, averaged down to a few points."""
-        return binned(self.shape, CURVE_POINTS)
-
-    @cached_property
-    def power(self) -> np.ndarray:
-        """(m, channels, frequencies): the share of the variance at 1, 2, ... cycles per series."""
-        power = np.abs(np.fft.rfft(self.shape)[..., 1:]) ** 2
-        return ratio(power, power.sum(axis=2, keepdims=True))
+    def positive(self) -> np.ndarray:
+        """(channels,): whether a channel is never negative, so that its ratios mean something."""
+        return self.lowest.min(axis=0) >= 0
 
     @cached_property
     def in_ratios(self) -> np.ndarray:
         """(channels,): whether the series are positive, and differ by orders of magnitude."""
         small, large = np.quantile(self.level, (0.1, 0.9), axis=0)
-        return (self.series.min(axis=(0, 2)) >= 0) & (small > 0) & (large > WIDE * small)
+        return self.positive & (small > 0) & (large > WIDE * small)
 
     @cached_property
-    def moves(self) -> np.ndarray:
-        """The changes from step to step, z-scored. Those of positive series count as ratios."""
-        positive = self.series.min(axis=(0, 2), keepdims=True) > 0
-        changes = np.diff(np.log(self.series, out=self.series.copy(), where=positive), axis=2)
-        return z_scored(ratio(changes, np.abs(changes).max(axis=2, keepdims=True)))
+    def ends(self) -> tuple[np.ndarray, np.ndarray]:
+        """The first value and the last."""
+        known = ~np.isnan(self.values)
+        steps = known.argmax(axis=2), -1 - known[..., ::-1].argmax(axis=2)
+        first, last = (np.take_along_axis(self.values, at[..., None], 2)[..., 0] for at in steps)
+        return first, last
 
     @cached_property
-    def features(self) -> dict[str, np.ndarray]:
-        """For each aspect in which the series differ, (m, channels, any): near means alike."""
-        features = {
-            "level": self._comparable(self.level),
-            "size": self._comparable(self.size),
-            "timing": self.curve,
-            "changes": self.moves,
-        }
-        if self.series.shape[2] >= SHORTEST_TEXTURE:
-            features["texture"] = self._texture()
-        return {name: one for name, one in features.items() if np.ptp(one, axis=0).max() > 1e-9}
+    def above(self) -> np.ndarray:
+        """The share of the values that lie above the series' mean."""
+        return np.sum(self.values > self.level[..., None], 2) / np.sum(~np.isnan(self.values), 2)
 
-    def differs(self, numbers: np.ndarray) -> np.ndarray:
-        """(channels,): whether the series' levels or sizes differ by more than rounding."""
-        return np.ptp(numbers, axis=0) > NEGLIGIBLE * np.median(self.size, axis=0)
+    @cached_property
+    def crossing(self) -> np.ndarray:
+        """The mean number of steps between two crossings of the mean. NaN if there are none."""
+        sides = np.where(np.isnan(self.values), np.nan, self.values > self.level[..., None])
+        return 1 / nonzero(mean(np.abs(np.diff(sides))))
 
-    def _comparable(self, numbers: np.ndarray) -> np.ndarray:
-        """Levels or sizes, in ratios where those fit, with an equal say for each channel."""
-        small = np.quantile(numbers, 0.1, axis=0)
-        scaled = np.where(self.in_ratios, np.arcsinh(ratio(numbers, small)), numbers)
-        scaled = ratio(scaled - scaled.min(axis=0), np.ptp(scaled, axis=0))
-        return (z_scored(scaled.T).T * self.differs(numbers))[..., None]
+    @cached_property
+    def period(self) -> np.ndarray:
+        """(series,) in steps, or NaN."""
+        return periods(self.values)
 
-    def _texture(self) -> np.ndarray:
-        """What is the same wherever it occurs: the spectrum, and the spread of the values."""
-        edges = np.unique(np.geomspace(1, self.power.shape[2], BANDS).astype(int)) - 1
-        bands = np.sqrt(np.add.reduceat(self.power, edges, axis=2))
-        values = binned(np.sort(self.shape, axis=2), 8)
-        return np.concatenate([bands, values / np.sqrt(values.shape[2])], axis=2)
+    @cached_property
+    def changes(self) -> np.ndarray:
+        """(series, channels, length - 1): since the value before, as a share of it if positive."""
+        steps = np.where(np.isnan(self.values), 0, np.arange(self.values.shape[2]))
+        before = np.take_along_axis(self.values, np.maximum.accumulate(steps, axis=2), 2)[..., :-1]
+        relative = (self.lowest > 0).all(axis=0)[:, None]
+        return (self.values[..., 1:] - before) / np.where(relative, before, 1)
 
-
-def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    """Zero where `bottom` is."""
-    return top / np.where(bottom > 0, bottom, np.inf)
+    def curves(self, clock: Clock) -> np.ndarray:
+        """(series, channels, few): the z-scored series on this clock, averaged by stretch."""
+        if clock.title not in self._curves:
+            shapes = z_scored(clock.fold(self.values))
+            self._curves[clock.title] = run_means(shapes, curve_edges(clock)[:-1])
+        return self._curves[clock.title]
 
 
-def z_scored(values: np.ndarray) -> np.ndarray:
-    """Along the last axis, for values near 1 in size. What only rounding varies becomes zero."""
-    deviation = values.std(axis=-1, keepdims=True)
-    return ratio(values - values.mean(axis=-1, keepdims=True), deviation * (deviation > 1e-9))
-
-
-def bin_starts(length: int, most: int) -> np.ndarray:
-    return np.linspace(0, length, min(length, most), endpoint=False).astype(int)
-
-
-def binned(values: np.ndarray, most: int) -> np.ndarray:
-    """Means over at most so many stretches of the last axis."""
-    starts = bin_starts(values.shape[-1], most)
-    return np.add.reduceat(values, starts, axis=-1) / np.diff(starts, append=values.shape[-1])
+def curve_edges(clock: Clock) -> np.ndarray:
+    return band_edges(len(clock.values), CURVE_POINTS)

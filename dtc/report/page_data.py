@@ -4,80 +4,166 @@ from typing import Any
 
 import numpy as np
 
-from dtc.data.dataset import Dataset
+from dtc.data.clock import DAY, wall_clock
 from dtc.data.series import slices
+from dtc.report.arithmetic import in_range, ratio, z_scored
 from dtc.report.charts import DATA_BYTES, packed
-from dtc.report.clock import DAY
-from dtc.report.explanation import Explanation
-from dtc.report.measures import bin_starts, ratio
+from dtc.report.clock import Clock
+from dtc.report.explanation import Explanation, sample_rows
+from dtc.report.known import Column
 from dtc.report.palette import cluster_colour
-from dtc.report.sketches import coded, thinned, thinned_steps
+from dtc.report.sketches import band_edges, coded, sketch
 from dtc.report.summary import Summary
 
 UNUSUAL = 10
-MOST_POINTS = 1200  # in a curve: about one for each pixel
-FEWEST_POINTS = 16
-FEATURED_POINTS = 200_000  # in all the curves that the page draws unasked
-HEAT_POINTS = 200
+MOST_SUGGESTED = 12  # drawn
+MOST_POINTS, FEWEST_POINTS = 5000, 16  # in a curve
+FEATURED_POINTS = 300_000  # in all the curves that the page draws unasked
+SMALL_POINTS, HEAT_POINTS = 400, 200
 SCALE_BYTES = 16  # of each curve, beside its points
 MOST_STRETCHES = 5000  # in a timeline
 MOST_CELLS, MOST_IN_A_DAY = 30_000, 144  # in a calendar
+MOST_CORRELATED = 60  # series
+MOST_COLUMNS = 3  # of those that the clusters match
 
 
-def most_unusual(explanation: Explanation) -> np.ndarray:
-    order = np.argsort(explanation.scores, kind="stable")
-    return order[: int(np.clip(len(order) // 8, 2, UNUSUAL))]
-
-
-def ignores_scale(explanation: Explanation) -> bool:
-    """Whether the model was told that a series' level and size mean nothing."""
-    facts = explanation.facts
-    return facts["normalize"] or facts["by"] in ("curve", "pattern", "changes")
-
-
-def page_data(summary: Summary, explanation: Explanation) -> dict[str, Any]:
-    dataset, clock = summary.dataset, summary.clock
-    unusual = most_unusual(explanation)
-    featured = np.unique(np.concatenate([unusual, *(one.typical for one in summary.profiles)]))
-    curves = (len(featured) + 6 * len(summary.shown)) * len(summary.channels)
+def page_data(summaries: list[Summary], explanation: Explanation) -> dict[str, Any]:
+    summary, facts = summaries[0], explanation.facts
+    dataset, order = summary.dataset, np.argsort(explanation.scores, kind="stable")
+    unusual = order[: int(np.clip(len(order) // 8, 2, UNUSUAL))].tolist()
+    suggested = explanation.suggested[:MOST_SUGGESTED]
+    typical = [profile.typical.tolist() for profile in summary.profiles]
+    featured = np.unique([*unusual, *suggested, *(row for rows in typical for row in rows)])
+    wholes = (False, True) if summary.cycle else (False,)
+    curves = (len(featured) + 6 * len(summary.shown)) * len(summary.channels) * len(wholes)
     points = min(MOST_POINTS, FEATURED_POINTS // curves)
-    quartiles = [
-        [thinned(summary.quartiles(cluster, shapes), points) for cluster in summary.shown]
-        for shapes in (False, True)
-    ]
+    most_clusters = max(len(one.names) for one in summaries)
     data = {
         "ids": np.asarray(dataset.ids).astype(str),
-        "labels": None if dataset.labels is None else dataset.labels.astype(str),
-        "clusters": summary.clusters.astype(np.min_scalar_type(len(summary.names))),
-        "percent": np.rint(100 * summary.certainty).astype(np.uint8),
-        "unusualness": _unusualness(explanation.scores),
+        "leftOut": np.array([*dataset.left_out], str),
+        "reasons": np.array([*dataset.left_out.values()], str),
+        "known": [_listed(column) for column in shown_columns(summary)],
+        "percent": np.rint(100 * explanation.probabilities.max(axis=1)).astype(np.uint8),
+        "ranks": np.argsort(order).astype(np.min_scalar_type(len(order))),
         "names": summary.names,
-        "colours": [cluster_colour(cluster) for cluster in range(len(summary.names))],
-        "shown": summary.shown.tolist(),
-        "typical": [profile.typical.tolist() for profile in summary.profiles],
-        "unusual": unusual.tolist(),
-        "channels": summary.channel_names,
-        "logarithmic": summary.logarithmic,
-        "clock": {"title": clock.title, "format": clock.repeating},
-        "length": len(clock.values),
-        "quartiles": coded(np.array(quartiles), np.uint16) | _x(summary, points),
-        "featured": _sketches(summary, featured, points, np.uint16),
-        "scaleFree": ignores_scale(explanation),
-        "events": explanation.facts["recipe"] == "transient",
+        "colours": [cluster_colour(cluster) for cluster in range(most_clusters)],
+        "shown": summary.shown,
+        "typical": typical,
+        "unusual": unusual,
+        "suggested": suggested,
+        "examples": [*explanation.examples.items()],
+        "skipped": facts.get("skipped", []),
+        "channels": [summary.channel_name(channel) for channel in summary.channels],
+        "logarithmic": summary.measures.in_ratios[summary.channels].tolist(),
+        "scaleFree": "level" not in summary.aspects,
+        "events": facts["recipe"] == "transient",
+        "groupings": [_grouping(one) for one in summaries],
+        "views": [_view(summary, whole, featured, points) for whole in wholes],
         "heat": _heat(summary, explanation),
         "map": _map(explanation),
-        "evidence": explanation.facts["k_evidence"],
-        "windows": _windows(dataset, summary.clusters),
+        "evidence": facts["k_evidence"],
+        "windows": _windows(summary),
     }
     room = (DATA_BYTES - len(packed(data))) * 3 // 4  # base64 makes four bytes of three
-    return data | {"members": _members(summary, room)}
+    for view, whole in zip(data["views"], wholes, strict=True):
+        view["members"] = _members(summary, whole, room // len(wholes))
+    return data
 
 
-def _unusualness(scores: np.ndarray) -> dict[str, Any]:
-    """The first rows in exact order, and for every row the per cent that are more usual."""
-    order = np.argsort(scores, kind="stable")
-    more_usual = len(scores) - np.searchsorted(scores[order], scores, side="right")
-    return {"first": order[:1000], "percent": (100 * more_usual // len(scores)).astype(np.uint8)}
+def shown_columns(summary: Summary) -> list[Column]:
+    """The file's labels, and the columns that the clusters match best."""
+    labels = [column for column in summary.columns if not column.calendar]
+    columns = labels[: summary.dataset.labels is not None] + [c for c, _ in summary.matched]
+    distinct: dict[bytes, Column] = {}
+    for column in columns:
+        if column.name != "date":
+            distinct.setdefault(column.codes.tobytes(), column)
+    return [*distinct.values()][:MOST_COLUMNS]
+
+
+def _listed(column: Column) -> dict[str, Any]:
+    if column.numbers is not None:
+        return {"name": column.name, "numbers": column.numbers}
+    codes = (column.codes + 1).astype(np.min_scalar_type(len(column.values)))
+    return {"name": column.name, "codes": codes, "values": np.array(["", *column.values])}
+
+
+def _curves(clock: Clock, values: np.ndarray, points: int, kind: Any = np.uint16) -> dict[str, Any]:
+    drawn = sketch(clock.values, values, band_edges(len(clock.values), (points + 1) // 2))
+    return coded(drawn.pop("y"), kind) | drawn
+
+
+def _axis(clock: Clock) -> dict[str, Any]:
+    return {"title": clock.title, "format": clock.repeating, "length": len(clock.values)}
+
+
+def _view(summary: Summary, whole: bool, featured: np.ndarray, points: int) -> dict[str, Any]:
+    """The clusters, and the series that are drawn unasked: as typical cycles, or whole."""
+    clock = summary.measures.clock if whole else summary.clock
+    quartiles = [
+        [summary.quartiles(cluster, shapes, whole) for cluster in summary.shown]
+        for shapes in (False, True)
+    ]
+    drawn = _curves(clock, summary.series(featured, whole=whole), points)
+    return _axis(clock) | {
+        "about": f"Each series is averaged into one {summary.cycle}."
+        if clock.phases is not None
+        else "",
+        "quartiles": _curves(clock, np.array(quartiles), points),
+        "featured": drawn | {"rows": featured, "channels": len(summary.channels)},
+    }
+
+
+def _members(summary: Summary, whole: bool, room: int) -> dict[str, Any]:
+    """Every series, as finely as `room` bytes allow. Past that, fewer channels, then fewer rows."""
+    clock = summary.measures.clock if whole else summary.clock
+    count, channels, length = len(summary.dataset), len(summary.channels), len(clock.values)
+    points, kind = min(length, MOST_POINTS), np.dtype(np.uint16)
+    if count * channels * (2 * points + SCALE_BYTES) > room:
+        least, kind = min(length, FEWEST_POINTS), np.dtype(np.uint8)
+        channels = int(np.clip(room // (count * (least + SCALE_BYTES)), 1, channels))
+        points = int(np.clip(room // (count * channels) - SCALE_BYTES, least, points))
+        count = int(np.clip(room // (channels * (points + SCALE_BYTES)), 1, count))
+    edges, rows = band_edges(length, (points + 1) // 2), np.arange(count)
+    parts = [
+        sketch(clock.values, summary.series(rows[part], whole=whole)[:, :channels], edges)
+        for part in slices(count, summary.dataset.values[0].size)
+    ]
+    curves = np.concatenate([part.pop("y") for part in parts])
+    return coded(curves, kind.type) | parts[0] | {"count": count, "channels": channels}
+
+
+def _grouping(summary: Summary) -> dict[str, Any]:
+    """Its clusters, and a small picture of what it compared, in the channel that tells the most."""
+    best, shapes = summary.ranked_channels[0], summary.prefers_shapes
+    clusters = summary.clusters.astype(np.min_scalar_type(len(summary.names)))
+    about = {"by": summary.by, "clusters": clusters, "shown": summary.shown}
+    if summary.aspects == ["changes"]:
+        some = sample_rows(summary.measured, MOST_CORRELATED, 2)
+        some = some[np.argsort(summary.measured[some], kind="stable")]
+        return about | {
+            "rows": summary.measures.rows[some],
+            "correlations": _correlations(summary.measures.changes[some, best]),
+        }
+    lines = [
+        summary.quartiles(one.cluster, shapes)[1]
+        if summary.in_step
+        else summary.series(one.typical[:1], shapes)[0]
+        for one in summary.profiles
+    ]
+    curves = _curves(summary.clock, np.array(lines)[:, summary.channels == best], SMALL_POINTS)
+    log = summary.measures.in_ratios[best] and not shapes
+    name = summary.channel_name(best) + ", % of range" * shapes + ", log scale" * bool(log)
+    name += ": medians" if summary.in_step else ": a member of each"
+    return about | _axis(summary.clock) | {"curves": curves, "name": name, "log": log}
+
+
+def _correlations(changes: np.ndarray) -> np.ndarray:
+    """Pearson's, over the steps at which both series of a pair are known."""
+    known, values = (~np.isnan(changes)).astype(float), np.nan_to_num(z_scored(changes))
+    counts, sums = known @ known.T, values @ known.T
+    spreads = counts * (values**2 @ known.T) - sums**2
+    return ratio(counts * (values @ values.T) - sums * sums.T, np.sqrt(np.abs(spreads * spreads.T)))
 
 
 def _map(explanation: Explanation) -> dict[str, Any]:
@@ -88,60 +174,27 @@ def _map(explanation: Explanation) -> dict[str, Any]:
     return {"rows": explanation.sample, "points": np.array([x, y], np.float32), "flat": flat}
 
 
-def _members(summary: Summary, room: int) -> dict[str, Any]:
-    """Every series, as finely as `room` bytes allow. Past that, fewer channels, then fewer rows."""
-    count, length = len(summary.dataset), len(summary.clock.values)
-    channels, points = len(summary.channels), min(length, MOST_POINTS)
-    if count * channels * (2 * points + SCALE_BYTES) <= room:
-        return _sketches(summary, np.arange(count), points, np.uint16)
-    least = min(length, FEWEST_POINTS)
-    channels = int(np.clip(room // (count * (least + SCALE_BYTES)), 1, channels))
-    points = int(np.clip(room // (count * channels) - SCALE_BYTES, least, points))
-    count = int(np.clip(room // (channels * (points + SCALE_BYTES)), 1, count))
-    return _sketches(summary, np.arange(count), points, np.uint8, channels)
-
-
-def _sketches(
-    summary: Summary,
-    rows: np.ndarray,
-    points: int,
-    kind: type[np.unsignedinteger],
-    channels: int | None = None,
-) -> dict[str, Any]:
-    parts = slices(len(rows), summary.dataset.values[0].size)
-    curves = np.concatenate([thinned(summary.series(rows[p])[:, :channels], points) for p in parts])
-    in_order = rows[-1] == len(rows) - 1
-    about = {"rows": None if in_order else rows, "count": len(rows), "channels": curves.shape[1]}
-    return coded(curves, kind) | _x(summary, points) | about
-
-
-def _x(summary: Summary, points: int) -> dict[str, np.ndarray]:
-    return {"x": summary.clock.values[thinned_steps(len(summary.clock.values), points)]}
-
-
 def _heat(summary: Summary, explanation: Explanation) -> dict[str, Any]:
     """Shades from 0 to 254, and 255 for no data."""
-    length = explanation.heat.shape[1]
-    starts = bin_starts(length, HEAT_POINTS)
-    drawn = np.isin(summary.clusters[explanation.heat_rows], summary.shown)
-    rows, heat = explanation.heat_rows[drawn], np.fmax.reduceat(explanation.heat[drawn], starts, 1)
+    rows, edges = explanation.heat_rows, band_edges(explanation.heat.shape[1], HEAT_POINTS)
+    heat = np.fmax.reduceat(explanation.heat, edges[:-1], 1)
     # For events, a quiet cluster should look quiet. Otherwise each gets the full contrast.
     scales = summary.clusters[rows] * (explanation.facts["recipe"] != "transient")
-    for scale in np.unique(scales):
-        own = heat[scales == scale] - np.nanmin(heat[scales == scale])
-        heat[scales == scale] = ratio(own, np.nanmax(own))
-    middles = (starts + np.append(starts[1:], length) - 1) // 2
-    shades = np.nan_to_num(254 * heat, nan=255).astype(np.uint8)
-    return {"rows": rows, "shades": shades, "x": summary.clock.values[middles]}
+    for own in (scales == scale for scale in np.unique(scales)):
+        heat[own] = in_range(heat[own].ravel()).reshape(own.sum(), -1)
+    clock, shades = summary.measures.clock, np.nan_to_num(254 * heat, nan=255).astype(np.uint8)
+    middles = clock.values[(edges[:-1] + edges[1:] - 1) // 2]
+    return _axis(clock) | {"rows": rows, "shades": shades, "x": middles}
 
 
-def _windows(dataset: Dataset, clusters: np.ndarray) -> dict[str, Any] | None:
+def _windows(summary: Summary) -> dict[str, Any] | None:
     """When each window lies, if they all follow one another, as those of one recording do."""
-    starts = dataset.starts
+    starts, clusters = summary.dataset.starts, summary.clusters
     if starts is None or len(starts) < 2 or not (starts[1:] > starts[:-1]).all():
         return None
     if starts.dtype.kind == "m":
         starts = starts / np.timedelta64(1, "s")
+    starts = wall_clock(starts, summary.dataset.zone) if starts.dtype.kind == "M" else starts
     gaps = np.diff(starts)
     hop = np.sort(gaps)[(len(gaps) - 1) // 2]
     ends = np.append(np.where(gaps < 1.5 * hop, starts[1:], starts[:-1] + hop), starts[-1] + hop)

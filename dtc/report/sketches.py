@@ -4,29 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from dtc.report.measures import bin_starts, ratio
-
-
-def thinned(values: np.ndarray, points: int) -> np.ndarray:
-    """At most so many points along the last axis.
-
-    Each stretch keeps its lowest and its highest value, and so its spikes.
-    """
-    if values.shape[-1] <= points:
-        return values
-    first, last = thinned_steps(values.shape[-1], points).reshape(-1, 2).T
-    low, high = (pick.reduceat(values, first, axis=-1) for pick in (np.fmin, np.fmax))
-    falling = values[..., last] < values[..., first]
-    pairs = np.stack([np.where(falling, high, low), np.where(falling, low, high)], axis=-1)
-    return pairs.reshape(*values.shape[:-1], -1)
-
-
-def thinned_steps(length: int, points: int) -> np.ndarray:
-    """Where the points of `thinned` lie: at the two ends of each stretch."""
-    if length <= points:
-        return np.arange(length)
-    starts = bin_starts(length, points // 2)
-    return np.column_stack([starts, np.append(starts[1:], length) - 1]).ravel()
+from dtc.report.arithmetic import ratio
 
 
 def band_edges(length: int, stretches: int, whole: Any = (), reach: int = 0) -> np.ndarray:

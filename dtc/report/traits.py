@@ -1,278 +1,199 @@
-"""The ways in which one cluster can differ from the rest, each as a clause with its figures."""
+"""The claims that can be made of a cluster's values. Each sets its members beside the rest."""
 
-import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
+from dtc.report.arithmetic import mean, nonzero, ratio, z_scored
 from dtc.report.clock import Clock
-from dtc.report.measures import IN_STEP, Measures, bin_starts, ratio
+from dtc.report.contrast import Claim, best_run, excess, shares, telling
+from dtc.report.measures import Measures, curve_edges
 from dtc.report.wording import numbers, percent
 
-TIGHT = 0.2  # of the length: the middle half of the members share a moment within this
-STEADY = 0.6  # of the range: a change from start to end that counts as a rise or a fall
-PERIODIC = 0.25  # of the variance, at one frequency
-FEWEST_CYCLES = 3
-CLEAR = 0.3  # standard deviations between a cluster's curve and the rest's
+MOSTLY = 0.6  # of a group must have a measure, for its median to speak for the group
+CLEAR = 0.3  # deviations between a cluster's curve and the rest's
+SHARED = 0.4  # of their swing, that the mean of series must keep for them to share a course
+NEGLIGIBLE = 0.01  # of a usual range: what rounding leaves of level and size in normalised data
+SHORTEST_TEXTURE = 16  # steps
 
 
-class Trait(NamedTuple):
-    aspect: str
-    separation: float  # 0: the rest are no different in this; 1: none of the rest is like them
-    clause: str  # what follows "They"
-    topic: str = ""  # two traits of one aspect say different things only if their topics differ
+@dataclass(frozen=True)
+class Traits:
+    """Of one cluster in one channel. There is a method for each aspect in which series differ."""
 
+    measures: Measures
+    clock: Clock  # on which timing is told
+    channel: int
+    name: str  # of the channel, if there are several
+    inside: np.ndarray  # a mask of the measured series
 
-class Channel:
-    """One channel of the sample. The methods take a mask of one cluster's members."""
+    def level(self) -> Iterator[Claim]:
+        level = self.measures.level[:, self.channel]
+        if self._varies(level):
+            yield from self._medians(level, "Their mean is {rank}: {own}", ("lower", "higher"))
 
-    def __init__(self, measures: Measures, channel: int, clock: Clock) -> None:
-        self.measures, self.channel, self.clock = measures, channel, clock
-        self.series, self.unit = measures.series[:, channel], measures.unit[:, channel]
-        self.length = self.series.shape[1]
-        self.edge = max(1, self.length // 20)
+    def size(self) -> Iterator[Claim]:
+        level, size = self.measures.level[:, self.channel], self.measures.size[:, self.channel]
+        ranks = np.argsort(np.argsort([level, size], axis=1), axis=1)
+        if not size[self.inside].any() and size.any():
+            yield Claim(1.1, "They never change.", size == 0)
+        # The range of counts follows their mean, and naming both would say one thing twice.
+        elif self._varies(size) and not (self._varies(level) and np.corrcoef(ranks)[0, 1] > 0.9):
+            yield from self._medians(size, "Their range is {rank}: {own}", ("smaller", "larger"))
 
-    def traits(self, inside: np.ndarray) -> Iterator[Trait]:
-        yield from self._amounts(inside)
-        if self.measures.size[inside, self.channel].any():
-            yield from self._timing(inside)
-            yield from self._stretches(inside)
-            if "texture" in self.measures.features:
-                yield from self._texture(inside)
-            if "changes" in self.measures.features and inside.sum() > 1:
-                yield self._moves(inside)
+    def length(self) -> Iterator[Claim]:
+        if self.measures.ragged:
+            words, ranks = "Their length is {rank}: {own}", ("shorter", "longer")
+            yield from self._medians(self.measures.lengths, words, ranks, self._duration, True)
 
-    def _amounts(self, inside: np.ndarray) -> Iterator[Trait]:
-        level, size = self.measures.level, self.measures.size
-        if self.measures.differs(level)[self.channel]:
-            ranks = "the lowest", "low", "middling", "high", "the highest"
-            words = tuple(f"have {rank} values" for rank in ranks)
-            yield self._ranked("level", level[:, self.channel], inside, words, "a mean of {}")
-        own = size[:, self.channel]
-        if not own[inside].any() and own.any():
-            yield Trait("size", 1.0, "never change")
-        elif self.measures.differs(size)[self.channel] and not self._size_follows_level:
-            words = "swing least", "swing little", "swing moderately", "swing widely", "swing most"
-            yield self._ranked("size", own, inside, words, "a range of {}")
-        lengths = self.measures.lengths
-        if self.channel == 0 and np.ptp(lengths):
-            words = "are shortest", "are short", "are of middling length", "are long", "are longest"
-            yield self._ranked("length", lengths, inside, words, "{}", self.clock.duration)
+    def timing(self) -> Iterator[Claim]:
+        if not self.measures.ragged:
+            yield from self._peak()
+        yield from self._stretch(1)
+        yield from self._stretch(-1)
+        if not self.clock.repeating:
+            yield from self._trend()
 
-    def _timing(self, inside: np.ndarray) -> Iterator[Trait]:
-        own, rest = self._medians(self._trend, inside)
-        if abs(own) >= STEADY:
-            yield self._course(inside, alone=rest * np.sign(own) < STEADY / 2)
-        moments = {"peak {}": self._peaks, "are lowest {}": self._troughs}
-        if abs(own) >= STEADY and rest * np.sign(own) >= STEADY:
-            moments = {
-                f"are halfway through their {'rise' if own > 0 else 'fall'} {{}}": self._half
-            }
-        for wording, steps in moments.items():
-            ours, theirs = (self._shared_moment(steps, side) for side in (inside, ~inside))
-            apart = np.ptp(self._medians(steps, inside)) >= TIGHT / 2 * self.length
-            if ours and ours != theirs and apart:
-                clause = wording.format(ours) + f" (the rest {theirs})" * bool(theirs)
-                # A peak at either end is a rise or a fall, which is better said with figures.
-                worth, topic = (1, "moment") if ours.startswith("around") else (0.7, "trend")
-                yield Trait("timing", worth * self._separation(steps, inside), clause, topic)
-
-    def _course(self, inside: np.ndarray, alone: bool) -> Trait:
-        """A rise or fall from start to end. `alone` says that the rest do not make it too."""
-        first, last = self._ends
-        if self.series.min() > 0:
-            own, rest = (_grown(factor) for factor in self._medians(last / first, inside))
-            clause = f"{own} from start to end"
-            separation = (own != rest) * self._separation(last / first, inside)
-        else:
-            starts, ends = self._medians(first, inside), self._medians(last, inside)
-            figures = numbers(starts[0], ends[0], starts[1], ends[1])
-            clause = (
-                f"{'rise' if ends[0] > starts[0] else 'fall'} from {figures[0]} to {figures[1]}"
-            )
-            rest = f"go from {figures[2]} to {figures[3]}"
-            separation = alone * self._separation(self._trend, inside)
-        low, high = self._quantiles(self._trend, ~inside, (0.15, 0.85))
-        agree = low * high > 0 or high - low < STEADY  # or else no one course is the rest's
-        return Trait("timing", separation, clause + f" (the rest {rest})" * bool(agree), "trend")
-
-    def _stretches(self, inside: np.ndarray) -> Iterator[Trait]:
-        """Where the cluster's shape lies furthest above the rest's, and furthest below."""
-        curves, weights = self.measures.curve[:, self.channel], self.measures.weights
-        own, rest = (np.average(curves[side], 0, weights[side]) for side in (inside, ~inside))
-        edges = np.append(bin_starts(self.length, len(own)), self.length)
-        if max(own.std(), rest.std()) < IN_STEP:
+    def texture(self) -> Iterator[Claim]:
+        if np.median(self.measures.observed) < SHORTEST_TEXTURE:
             return
-        parts, contrast = [], np.zeros(len(curves))
-        for sign, word in ((1, "high"), (-1, "low")):
-            gap = sign * (own - rest)
-            if gap.max() >= CLEAR:
-                runs = np.cumsum(gap < gap.max() / 2)
-                run = np.flatnonzero((runs == runs[gap.argmax()]) & (gap >= gap.max() / 2))
-                contrast += sign * curves[:, run].mean(axis=1)
-                first, last = self._moment(edges[run[0]]), self._moment(edges[run[-1] + 1] - 1)
-                when = (
-                    f"from {re.sub(r' [a-z ]+$', '', first)} to {last}"  # the unit once is enough
-                )
-                when = f"around {first}" if first == last else when
-                parts.append((run[0], f"{word} {when}"))
-        if parts:
-            clause = "are relatively " + " but ".join(text for _, text in sorted(parts))
-            # The stretches were picked for their contrast, so a simpler trait is favoured.
-            yield Trait("timing", 0.8 * self._separation(contrast, inside), clause, "stretch")
-
-    def _texture(self, inside: np.ndarray) -> Iterator[Trait]:
-        periods, periodic = self._periods
-        low, own, high = self._quantiles(periods, inside, (0.25, 0.5, 0.75))
-        if periodic[inside].mean() > 0.6 and high < 1.5 * low:
-            clause = f"repeat about every {self.clock.duration(own)}"
-            low, rest, high = self._quantiles(periods, ~inside, (0.1, 0.5, 0.9))
-            if periodic[~inside].mean() > 0.6 and high < 1.5 * low:
-                clause += f" (the rest every {self.clock.duration(rest)})"
-            if not 0.9 < own / rest < 1.1:
-                yield Trait("texture", self._separation(periods, inside), clause)
-        words = "are smoothest", "are smooth", "", "are jagged", "are the most jagged"
-        step = "a step moves by {} of the range"
-        rough = self._ranked("texture", self._roughness, inside, words, step, "{:.1%}".format)
-        yield rough._replace(separation=0.9 * rough.separation)  # a period says more
-        for where, shares in self._stays.items():
-            own, rest = self._medians(shares, inside)
-            if abs(own - rest) >= 0.1:
-                clause = f"spend {percent(own)} of the time {where} (the rest {percent(rest)})"
-                yield Trait("texture", 0.8 * self._separation(shares, inside), clause)
-
-    def _moves(self, inside: np.ndarray) -> Trait:
-        moves, count = self.measures.moves[:, self.channel], inside.sum()
-        others = moves[inside].sum(axis=0) - moves * inside[:, None]
-        correlations = (moves * others).mean(axis=1) / (count - inside)
-        own, rest = self._medians(correlations, inside)
-        figures = f"{own:.2f} with the other members', against {rest:.2f} for the rest"
-        clause = f"move together (a series' changes correlate {figures})"
-        clear = own - rest > 0.05 and own > 0.2
-        return Trait("changes", clear * self._separation(correlations, inside), clause)
-
-    @cached_property
-    def _size_follows_level(self) -> bool:
-        """As for counts that start from nothing, where naming both would say one thing twice."""
-        both = self.measures.level[:, self.channel], self.measures.size[:, self.channel]
-        ranks = np.argsort(np.argsort(both, axis=1), axis=1)
-        return bool(np.ptp(both[0]) > 0 and np.corrcoef(ranks)[0, 1] > 0.9)
-
-    @cached_property
-    def _ends(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.series[:, : self.edge].mean(axis=1), self.series[:, -self.edge :].mean(axis=1)
-
-    @cached_property
-    def _trend(self) -> np.ndarray:
-        """The change from start to end, as a share of the range."""
-        return ratio(self._ends[1] - self._ends[0], self.measures.size[:, self.channel])
-
-    @cached_property
-    def _half(self) -> np.ndarray:
-        return (
-            ((self.unit < 0.5) == (self._trend > 0)[:, None]).sum(axis=1).clip(0, self.length - 1)
-        )
-
-    @cached_property
-    def _peaks(self) -> np.ndarray:
-        return self.unit.argmax(axis=1)
-
-    @cached_property
-    def _troughs(self) -> np.ndarray:
-        return self.unit.argmin(axis=1)
-
-    @cached_property
-    def _roughness(self) -> np.ndarray:
-        return np.abs(np.diff(self.unit)).mean(axis=1) * self.length / self.measures.lengths
-
-    @cached_property
-    def _periods(self) -> tuple[np.ndarray, np.ndarray]:
-        """The strongest period in steps, and whether it stands out."""
-        power = np.pad(self.measures.power[:, self.channel], [(0, 0), (1, 1)])  # by cycles
-        near = power[:, 1:-1].argmax(axis=1)[:, None] + np.arange(3)
-        shares = np.take_along_axis(power, near, axis=1) + 1e-12
-        cycles = np.average(near, axis=1, weights=shares)
-        periodic = (shares.sum(axis=1) >= PERIODIC) & (near[:, 1] >= FEWEST_CYCLES)
-        return self.measures.lengths / cycles, periodic
-
-    @cached_property
-    def _stays(self) -> dict[str, np.ndarray]:
-        return {
-            "in the upper half of their range": (self.unit > 0.5).mean(axis=1),
-            "in the middle half of their range": (np.abs(self.unit - 0.5) < 0.25).mean(axis=1),
-        }
-
-    def _ranked(
-        self,
-        aspect: str,
-        values: np.ndarray,
-        inside: np.ndarray,
-        words: tuple[str, ...],
-        figure: str,
-        spell: Callable[[float], str] | None = None,
-    ) -> Trait:
-        """`words` run from the lowest of all clusters to the highest. An empty one says nothing."""
-        own, rest = self._medians(values, inside)
-        clusters, below = self.measures.clusters, self._share_below(values, inside)
-        medians = [np.median(values[clusters == c]) for c in np.unique(clusters[~inside])]
-        place = 1 if below < 0.3 else 3 if below > 0.7 else 2
-        place = 0 if own < min(medians) else 4 if own > max(medians) else place
-        pair = self._quantiles(values, inside, (0.1, 0.9)) if place == 2 else (own, rest)
-        first, second = map(spell, pair) if spell else numbers(*pair)
-        if place == 2:
-            figures = "mostly " + figure.format(f"{first} to {second}")
+        period, crossing = self.measures.period, self.measures.crossing[:, self.channel]
+        own, above = period[self.inside], self.measures.above[:, self.channel]
+        if np.mean(np.abs(own / _median(own) - 1) < 0.25) >= MOSTLY:  # one period speaks for them
+            words = "They repeat every {own}"
+            yield from self._medians(period, words, spell=self._duration, everywhere=True)
         else:
-            figures = f"{figure.format(first)}, against {second} for the rest"
-        says = bool(words[place]) and first != second
-        return Trait(aspect, says * self._separation(values, inside), f"{words[place]} ({figures})")
+            words = "They cross their mean every {own}"
+            yield from self._medians(crossing, words, spell=self._duration)
+        if np.ptp(self._both(above)) >= 0.08:
+            words = "They spend {own} of the time above their mean"
+            yield from self._medians(above, words, spell=percent)
 
-    def _separation(self, values: np.ndarray, inside: np.ndarray) -> float:
-        """How far the members lie to one side of the rest, or else in a band of their own."""
-        low, high = self._quantiles(values, inside, (0.1, 0.9))
-        within = (values >= low) & (values <= high)
-        intruders = np.average(within[~inside], weights=self.measures.weights[~inside])
-        # A few members lie in a narrow band by chance.
-        banded = 1 - intruders / within[inside].mean() - 1 / np.sqrt(inside.sum())
-        return float(max(abs(2 * self._share_below(values, inside) - 1), banded))
+    def changes(self) -> Iterator[Claim]:
+        moves, inside = self.measures.changes[:, self.channel], self.inside[:, None]
+        known, filled = ~np.isnan(moves) & inside, np.nan_to_num(moves) * inside
+        # No member is compared with itself.
+        others = (filled.sum(axis=0) - filled) / nonzero(known.sum(axis=0) - known)
+        both = ~np.isnan(moves + others)
+        pair = [z_scored(np.where(both, one, np.nan)) for one in (moves, others)]
+        own, rest = self._both(mean(pair[0] * pair[1]))
+        if not np.isnan(own + rest):
+            verb = "move together" if own > max(0.2, rest + 0.1) else "hardly move together"
+            text = f"They {verb}: their changes correlate {own:.2f} with the other members' mean"
+            text += f" change, against {rest:.2f} for the rest."
+            yield Claim(max(own - rest, 0.01), self._placed(text), self.inside)
 
-    def _share_below(self, values: np.ndarray, inside: np.ndarray) -> float:
-        """The chance that one of the rest lies below a member. Ties count half."""
-        ordered = np.sort(values[inside])
-        under = sum(np.searchsorted(ordered, values[~inside], side) for side in ("left", "right"))
-        return 1 - np.average(under, weights=self.measures.weights[~inside]) / 2 / len(ordered)
-
-    def _quantiles(self, values: np.ndarray, side: np.ndarray, shares: tuple) -> np.ndarray:
-        weights = self.measures.weights[side]
-        return np.quantile(values[side], shares, weights=weights, method="inverted_cdf")
-
-    def _medians(self, values: np.ndarray, inside: np.ndarray) -> tuple[float, float]:
-        """The members', and the rest's."""
-        own, rest = (
-            float(
-                self._quantiles(values, side, (0.5,))[0] - self._quantiles(-values, side, (0.5,))[0]
+    def _peak(self) -> Iterator[Claim]:
+        curves = self.clock.fold(self.measures.values[:, self.channel])
+        peaks = np.nan_to_num(curves, nan=-np.inf).argmax(axis=1)
+        peaks[self.measures.size[:, self.channel] == 0] = -1
+        gains = excess(peaks, self.inside, curves.shape[1])
+        run = best_run(gains, circular=self.clock.phases is not None)
+        if 0 < len(run) <= len(gains) / 2 and telling(gains[run].sum(), self.inside, np.inf):
+            words, alike = (
+                f"have their peak {self.clock.span(run[0], run[-1])}",
+                np.isin(peaks, run),
             )
-            for side in (inside, ~inside)
-        )
-        return own / 2, rest / 2  # midway between the lower median and the upper
+            yield Claim(
+                0.95 * gains[run].sum(), self._placed(shares(alike, self.inside, words)), alike
+            )
 
-    def _shared_moment(self, steps: np.ndarray, side: np.ndarray) -> str:
-        low, middle, high = self._quantiles(steps, side, (0.25, 0.5, 0.75))
-        if high - low > TIGHT * self.length:
-            return ""
-        if high < self.edge or low >= self.length - self.edge:
-            return "at the start" if high < self.edge else "at the end"
-        return f"around {self._moment(int(middle))}"
+    def _stretch(self, sign: int) -> Iterator[Claim]:
+        """Where the cluster's shape lies furthest above the rest's, or below."""
+        curves, edges = self.measures.curves(self.clock)[:, self.channel], curve_edges(self.clock)
+        common = np.mean(~np.isnan(curves), axis=0) >= MOSTLY  # the ends of the longest say little
+        own, rest = (np.nan_to_num(mean(curves[side], 0)) * common for side in self._sides)
+        gaps = sign * (own - rest)
+        if gaps.max() < CLEAR or max(own.std(), rest.std()) < SHARED:
+            return
+        # The run of at least half the widest gap that holds the most of it.
+        gains = np.where(gaps >= gaps.max() / 2, (gaps / gaps.max()) ** 4, -len(gaps))
+        run = best_run(gains, circular=self.clock.phases is not None)
+        places = np.concatenate([np.arange(edges[one], edges[one + 1]) for one in run])
+        steps = places if self.clock.phases is None else np.isin(self.clock.phases, places)
+        there = mean(self.measures.values[:, self.channel, steps])
+        level, when = self.measures.level[:, self.channel], self.clock.span(places[0], places[-1])
+        start = f"They are relatively {'high' if sign > 0 else 'low'} {when}: {{own}}"
+        # Per cents say nothing of a level that is far larger than the swings around it.
+        swings = np.median(self.measures.size[:, self.channel]) > np.median(level) / 3
+        if self.measures.positive[self.channel] and swings:
+            values, words, spell = there / nonzero(level), f"{start} of their mean", _per_cent
+        else:
+            values, words, spell = there - level, f"{start} their mean", _offset
+        if sign * np.subtract(*self._both(values)) > 0:
+            for claim in self._medians(values, words, spell=spell, between=False):
+                yield claim._replace(gap=claim.gap - 0.02 * (sign < 0))  # a high is more striking
 
-    def _moment(self, step: int) -> str:
-        if np.ptp(self.measures.lengths):  # the series were stretched, and share no clock
-            return f"{step / (self.length - 1):.0%} of the way"
-        return self.clock.moment(step)
+    def _trend(self) -> Iterator[Claim]:
+        first, last = (end[:, self.channel] for end in self.measures.ends)
+        own, rest = self._both(ratio(last - first, self.measures.size[:, self.channel]))
+        if max(abs(own), abs(rest)) > 0.5 and first.min() > 0:
+            yield from self._medians(last / first, "They end at {own} times their first value")
+        elif max(abs(own), abs(rest)) > 0.5 and abs(own - rest) > 0.3:  # or else it is their size
+            yield from self._medians(last - first, "They change by {own} from start to end")
+
+    def _medians(
+        self,
+        values: np.ndarray,
+        words: str,
+        ranks: tuple[str, str] = ("", ""),
+        spell: Callable[[float], str] | None = None,
+        everywhere: bool = False,
+        between: bool = True,
+    ) -> Iterator[Claim]:
+        """The members' median against the rest's, if they lie to one side or `between` others.
+
+        `everywhere` says that the values are those of whole series, and not of this channel.
+        """
+        own, rest = self._both(values)
+        distinct, codes = np.unique(values, return_inverse=True)
+        codes[np.isnan(values)] = -1
+        gains = excess(codes, self.inside, len(distinct))
+        order = np.arange(len(gains))[:: -1 if own > rest else 1]
+        run, band = order[: gains[order].cumsum().argmax() + 1], best_run(gains)
+        gap, wider = gains[run].sum(), gains[band].sum() * between
+        first, second = map(spell, np.nan_to_num([own, rest])) if spell else numbers(own, rest)
+        rank, ending = ranks[own > rest], f"against {second} for the rest"
+        if np.isnan(rest):
+            ending = "unlike many of the rest"
+        elif wider > gap + 0.2 and telling(wider, self.inside, np.inf):
+            run, gap, rank, ending = band, wider, "middling", "with the rest on either side"
+        elif first == second:
+            return
+        if telling(gap, self.inside) and not np.isnan(own):
+            text = f"{words.format(rank=rank, own=first)}, {ending}."
+            worth = 0.8 if run is band else 1
+            yield Claim(
+                worth * gap, text if everywhere else self._placed(text), np.isin(codes, run)
+            )
+
+    @property
+    def _sides(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.inside, ~self.inside
+
+    def _both(self, values: np.ndarray) -> list[float]:
+        """The members' median, and the rest's."""
+        return [_median(values[side]) for side in self._sides]
+
+    def _varies(self, values: np.ndarray) -> bool:
+        return np.ptp(values) > NEGLIGIBLE * np.median(self.measures.size[:, self.channel])
+
+    def _duration(self, steps: float) -> str:
+        return self.measures.clock.duration(steps)
+
+    def _placed(self, text: str) -> str:
+        return f"In {self.name}, {text[0].lower()}{text[1:]}" if self.name else text
 
 
-def _grown(factor: float) -> str:
-    if factor >= 3:
-        return f"grow {numbers(float(f'{factor:.2g}'))[0]}-fold"
-    change = abs(factor - 1)
-    return f"{'rise' if factor > 1 else 'fall'} by {percent(change)}" if change else "stay level"
+def _median(values: np.ndarray) -> float:
+    known = values[~np.isnan(values)]
+    return float(np.median(known)) if len(known) >= MOSTLY * len(values) else np.nan
+
+
+def _per_cent(share: float) -> str:
+    return f"{share:,.0%}"
+
+
+def _offset(difference: float) -> str:
+    return f"{numbers(abs(difference))[0]} {'above' if difference >= 0 else 'below'}"

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 def numbers(*values: float) -> list[str]:
     """With three digits, or as many more as it takes to tell them apart."""
-    gap, largest = max(values) - min(values), max(map(abs, values))
+    known = [value for value in values if value == value] or [0]
+    gap, largest = max(known) - min(known), max(map(abs, known))
     digits = next(d for d in range(3, 16) if not gap or d == 15 or gap * 10 ** (d - 2) >= largest)
     return [_number(value, digits) for value in values]
 

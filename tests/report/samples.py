@@ -4,7 +4,7 @@ import numpy as np
 
 from dtc.data.dataset import Dataset, numbered
 from dtc.report.explanation import Explanation, sample_rows
-from dtc.report.summary import Summary
+from dtc.report.summary import summarise
 
 
 def noise(*shape, seed=1):
@@ -32,9 +32,10 @@ def groups(aspect, seed=0, count=120, length=200):
     return (level[:, None] + size[:, None] * shapes)[:, None], second
 
 
-def summary_of(values, clusters, **fields):
-    k = clusters.max() + 1
-    return Summary(Dataset(values, numbered(len(values)), **fields), np.eye(k)[clusters], [""] * k)
+def summary_of(values, clusters, by="auto", cycle=None, **fields):
+    dataset = Dataset(values, **{"ids": numbered(len(values))} | fields)
+    explanation = explanation_of(dataset, clusters, by=by, compared={by: {"cycle": cycle}})
+    return summarise(dataset, explanation)[0]
 
 
 def explanation_of(dataset, clusters, k=None, **facts):
@@ -60,4 +61,7 @@ def explanation_of(dataset, clusters, k=None, **facts):
     }
     probabilities = (1 - doubt) * np.eye(k)[clusters] + doubt / k
     scores, points = -random.uniform(1, 3, len(clusters)), noise(len(sample), 2)
-    return Explanation(probabilities, scores, sample, points, heat_rows, heat, usual | facts)
+    facts = usual | facts
+    return Explanation(
+        probabilities, scores, sample, points, heat_rows, heat, facts, {facts["by"]: clusters}
+    )

@@ -1,15 +1,21 @@
+import shlex
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from dtc.data.dataset import Dataset, numbered
+from dtc.data.tables.answers import read_examples
 from dtc.report.clusters import write_report
 from dtc.report.explanation import Explanation
+from tests.browser import PHONE, printed, saved, swipe
 from tests.conftest import ROOT
 from tests.report.samples import explanation_of, groups, noise
 
+SEARCH = "#members [type=search]"
 HOSTILE = '</script><!--<img src=x onerror=alert(1)><a href="x">&lt;%{x}$y$'
 
 
@@ -42,35 +48,35 @@ def test_search_finds_a_member_and_a_click_draws_its_own_values(tmp_path, visit)
     times = np.datetime64("2024-03-01", "ns") + np.arange(200).astype("m8[D]")
     dataset = Dataset(values, ids, times=times, channels=("flow",))
     page = visit(write(tmp_path, dataset, clusters, names=["early", ""]))
-    assert "mostly follows timing" in page.inner_text("#follows")
-    assert page.locator("#sentences th").all_inner_texts() == [
-        "early\n60 (50%)",
-        "Cluster 1\n60 (50%)",
+    assert "By when they rise and fall" in page.inner_text("#follows")
+    assert page.locator("#sentences > div > p").all_inner_texts() == [
+        "early 60 series (50%)",
+        "Cluster 1 60 series (50%)",
     ]
-    assert "flow" in page.text_content("#overview .ytitle")
+    assert "flow" in page.text_content("#overview .annotation-text")
     assert "Apr 2024" in page.locator("#overview .xtick").all_text_contents()
 
-    page.locator("#search").press_sequentially("zoe 07")
-    assert page.inner_text("#found") == "10 of 120"
+    page.locator(SEARCH).press_sequentially("zoe 07")
+    assert page.inner_text("#members .found") == "10 of 120"
     page.select_option("#only", "1")
-    assert page.locator("#members button").all_inner_texts() == ids[71:80:2].tolist()
+    assert page.locator("#members td button").all_inner_texts() == ids[71:80:2].tolist()
     page.click("#members >> text=Zoë 077")
     x, y = drawn(page)
     assert x[0].startswith("2024-03-01T00:00")
-    with_one_gap = np.delete(values[77, 0], [5, *range(21, 40)])
+    with_one_gap = np.delete(values[77, 0], [5, *range(22, 40)])
     np.testing.assert_allclose(np.array(y, float), with_one_gap, atol=1e-4)
 
     explanation = explanation_of(dataset, clusters)
-    page.fill("#search", "")
+    page.fill(SEARCH, "")
     page.select_option("#only", "")
-    page.select_option("#order", "unusual")
+    page.click("#members th >> text=rank as unusual")
     assert (
-        page.locator("#members button").all_inner_texts()
-        == ids[explanation.scores.argsort()[:100]].tolist()
+        page.locator("#members td button").all_inner_texts()
+        == ids[explanation.scores.argsort()].tolist()
     )
     assert page.evaluate("document.getElementById('evidence').data[0].y") == [0.4, 0.7, 0.2]
 
-    page.check("[value=shapes]")
+    page.select_option("#scale", "yes")
     assert np.ptp(drawn(page, "typical-0")[1]) == 100
 
 
@@ -103,13 +109,122 @@ def test_a_calendar_puts_each_day_on_its_weekday_in_any_time_zone(tmp_path, visi
     assert page.inner_text("#viewer-title") == "2024-01-11"
 
 
+@pytest.fixture(scope="module")
+def days(tmp_path_factory):
+    """A page of 250 simulated days, with a second grouping, an example, and a day left out."""
+    dates = pd.date_range("2024-06-01", periods=251).drop("2024-10-29")
+    weekend, winter = (dates.dayofweek >= 5).astype(int), (dates.month > 10).astype(int)
+    values = np.exp(-((np.arange(24) - 8 - 6 * weekend[:, None]) ** 2) / 4) + 1 + winter[:, None]
+    dataset = Dataset(
+        values[:, None] + noise(250, 1, 24) / 30,
+        dates.strftime("%Y-%m-%d").to_numpy(str),
+        times=np.arange(24).astype("m8[h]").astype("m8[ns]"),
+        starts=dates.to_numpy(),
+        window=("1d", "1d"),
+        left_out={"2024-10-29": "too few samples"},
+    )
+    explanation = explanation_of(dataset, weekend, by="curve", names=["work", "rest"])
+    explanation.groupings["level"] = winter
+    explanation = replace(explanation, examples={0: "rest"}, suggested=[3, 7])
+    path = tmp_path_factory.mktemp("days") / "page.html"
+    write_report(path, dataset, explanation, ["dtc", "cluster", "Zoë's $days.csv", "--out", "o"])
+    return path, dataset
+
+
+def test_each_grouping_has_a_plot_a_title_and_its_command(days, visit):
+    page = visit(days[0])
+    assert page.locator(".grouping h3").all_inner_texts() == [
+        "Working days and days off on this page",
+        "By level",
+    ]
+    command = shlex.split(page.locator(".grouping pre").last.inner_text())
+    assert command == ["dtc", "cluster", "Zoë's $days.csv", "--out", "o", "--by", "level"]
+    winter = days[1].values[days[1].starts >= np.datetime64("2024-11-01"), 0]
+    summer = np.median(days[1].values[: -len(winter), 0], axis=0)
+    np.testing.assert_allclose(
+        page.evaluate("document.getElementById('grouping-1').data[0].y")[0], summer[0], atol=0.05
+    )
+
+
+def test_names_given_on_the_page_are_saved_as_the_command_reads_them(days, visit, tmp_path):
+    page = visit(days[0], every_chart=False)
+    assert "2024-06-01 ★" in page.inner_text("#sentences")
+    page.fill("[data-names='7']", '=a "storm", or two')
+    page.fill(SEARCH, "25th Dec")
+    page.keyboard.press("Enter")
+    page.fill("#viewer-name", "jul på landet")
+    path = saved(page, "#viewer .save-examples", tmp_path / "examples.csv")
+    christmas = days[1].ids.tolist().index("2024-12-25")
+    expected = {0: "rest", 7: '=a "storm", or two', christmas: "jul på landet"}
+    assert read_examples(path, days[1]) == expected
+    assert ",=" not in path.read_text("utf-8").replace('"', "")
+    assert page.inner_text("#rerun").endswith("--out o --by curve --examples examples.csv")
+
+
+def test_from_python_the_examples_are_rows_as_they_were_given(tmp_path, visit):
+    dataset = Dataset(noise(12, 1, 20), numbered(12))
+    explanation = replace(
+        explanation_of(dataset, np.arange(12) % 2, skipped=[0, 3]), suggested=[1, 2]
+    )
+    write_report(tmp_path / "page.html", dataset, explanation)
+    page = visit(tmp_path / "page.html", every_chart=False)
+    page.fill("[data-names='1']", 'a"b')
+    page.fill("[data-names='2']", "c")
+    assert page.inner_text("#python") == 'model.fit(X, examples={2: "a\\"b", 4: "c"})'
+
+
+def test_a_day_is_found_however_it_is_written_and_the_list_is_saved(days, visit, tmp_path):
+    page = visit(days[0], every_chart=False)
+    for typed in ("1 Dec", "December 1, 2024", "sunday 1 dec", "01.12.2024", "2024-12-01"):
+        page.fill(SEARCH, typed)
+        assert page.locator("#members td button").all_inner_texts() == ["2024-12-01"]
+    page.fill(SEARCH, "29 Oct")
+    assert "left out: too few samples" in page.inner_text("#members tbody")
+    page.fill(SEARCH, "3 Mar")
+    assert "The ids run from 2024-06-01 to 2025-02-06" in page.inner_text("#members .found")
+    page.fill(SEARCH, "")
+    page.locator("#members th >> text=rank as unusual").dblclick()
+    table = pd.read_csv(saved(page, "#members .action", tmp_path / "members.csv"))
+    assert len(table) == 251 and table["rank as unusual"][:250].tolist() == [*range(250, 0, -1)]
+
+
+def test_on_a_phone_in_the_dark_the_page_fits_scrolls_and_takes_taps(days, visit):
+    page = visit(days[0], every_chart=False, color_scheme="dark", **PHONE)
+    assert swipe(page, "#overview") > 50
+    assert page.evaluate("document.getElementById('overview').layout.xaxis.autorange")
+    page.locator("#sentences button").first.tap()
+    assert len(drawn(page)[1]) == 24
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    style = "(one) => getComputedStyle(document.querySelector(one))"
+    assert page.evaluate(f"({style})('body').backgroundColor") == "rgb(20, 24, 29)"
+    assert page.evaluate(f"({style})('.xtick text').fill") == "rgb(230, 237, 243)"
+
+
+def test_on_paper_the_charts_are_whole_and_a_cut_list_says_so(days, visit, tmp_path):
+    text = printed(visit(days[0], every_chart=False), tmp_path / "page.pdf")
+    assert "Only 200 of the 251 rows are printed" in text and "2024-12-18" in text
+    assert "21:00" in text and "Feb 2025" in text  # the last ticks of the two widest charts
+
+
+def test_firefox_draws_the_page(days, firefox):
+    page, problems = firefox.new_page(), []
+    page.on("pageerror", problems.append)
+    page.goto(days[0].as_uri())
+    page.wait_for_selector("body[data-ready]")
+    page.fill(SEARCH, "25 Dec")
+    page.click("#members td button")
+    christmas = days[1].values[days[1].ids == "2024-12-25"]
+    np.testing.assert_allclose(drawn(page)[1], christmas.ravel(), atol=1e-3)
+    assert not problems
+
+
 def test_parts_of_days_get_a_column_for_each_day(tmp_path, visit):
     starts = np.datetime64("2024-03-05T06", "ns") + np.arange(39) * np.timedelta64(6, "h")
     dataset = Dataset(noise(39, 1, 12), numbered(39), starts=starts, window=("6h", "6h"))
     page = visit(write(tmp_path, dataset, (np.arange(39) % 4 == 2).astype(int)))
     cells = page.evaluate("document.getElementById('windows').data[0].z")
     assert cells == [[None] + [0] * 9, [0] * 10, [0] * 10, [1] * 10]
-    assert "100% start at 18:00, against 0% of the rest" in page.inner_text("#sentences")
+    assert "All start at 18:00, against none of the rest" in page.inner_text("#sentences")
 
 
 def test_every_one_of_100_000_series_is_on_a_page_under_10_mb(tmp_path, visit):
@@ -119,12 +234,13 @@ def test_every_one_of_100_000_series_is_on_a_page_under_10_mb(tmp_path, visit):
     dataset = Dataset(values, ids, starts=64.0 * np.arange(count), window=("64", "64"))
     path = write(tmp_path, dataset, np.arange(count) % 3)
     assert path.stat().st_size < 10_000_000
-    page = visit(path)
-    page.fill("#search", ids[-1])
+    page = visit(path, every_chart=False)
+    page.fill(SEARCH, ids[-1])
     page.keyboard.press("Enter")
     y = drawn(page)[1]
+    y = [value for value in y if value is not None]
     assert (min(y), max(y)) == pytest.approx((values[-1].min(), values[-1].max()), abs=0.02)
-    assert "of its 64 points" in page.inner_text("#viewer-about")
+    assert "its 64 points are drawn as a band" in page.inner_text("#viewer-about")
 
 
 @pytest.mark.parametrize(("shape", "k"), [((700, 7, 500), 70), ((30, 1, 50_000), 2)])

@@ -1,101 +1,180 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
-from sklearn.cluster import KMeans
-from sklearn.metrics import r2_score
+from scipy.stats import ks_2samp
 
-from dtc.report.aspects import alternatives, explained
-from dtc.report.sketches import coded, thinned, thinned_steps
+from dtc.report.contrast import best_run, excess
+from dtc.report.rhythm import periods
+from dtc.report.sketches import band_edges, coded, sketch
 from dtc.report.wording import numbers, percent
 from tests.report.samples import groups, noise, summary_of
 
 HOURS = np.arange(24).astype("m8[h]").astype("m8[ns]")
 
 
+def figures(sentence):
+    return [float(text) for text in re.findall(r"\d+\.?\d*", sentence.split(". ")[0])]
+
+
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("aspect", ["level", "size", "timing", "texture", "changes"])
+@pytest.mark.parametrize("aspect", ["level", "size", "timing", "texture"])
 def test_the_aspect_that_made_the_groups_is_the_one_named(aspect, seed):
-    summary = summary_of(*groups(aspect, seed))
-    assert [one.name for one in summary.followed] == [aspect]
-    assert aspect not in [one.name for one in alternatives(summary.aspects, "auto")]
+    assert summary_of(*groups(aspect, seed)).follows == aspect
 
 
-def test_groups_by_level_point_to_the_likeness_that_follows_timing():
-    assert "curve" in [one.by for one in alternatives(summary_of(*groups("level")).aspects, "auto")]
+@pytest.mark.parametrize("seed", range(5))
+def test_random_groups_get_no_story(seed):
+    columns = {"site": np.arange(120) % 4, "height": noise(120)}
+    clusters = (noise(120, seed=seed + 2) > 0).astype(int)
+    summary = summary_of(groups("level")[0], clusters, attributes=columns)
+    assert summary.title == "By no plain measure"
+    assert all(one.sentence.startswith("No plain") and not one.matches for one in summary.profiles)
 
 
-def test_random_groups_follow_nothing_and_get_no_story():
-    summary = summary_of(groups("level")[0], (noise(120) > 0).astype(int))
-    assert summary.followed == []
-    assert all(one.sentence.startswith("No plain measure") for one in summary.profiles)
+def test_a_cluster_is_explained_by_what_was_compared():
+    values, clusters = groups("changes")
+    values += 100 * clusters[:, None, None]
+    assert summary_of(values, clusters).profiles[1].sentence.startswith("Their mean is higher")
+    for by in ("curve", "pattern", "changes"):
+        assert "Their mean" not in summary_of(values, clusters, by).profiles[1].sentence
+    assert summary_of(values, clusters, "changes").profiles[1].sentence.startswith("They move")
 
 
-def test_explained_variance_is_adjusted_r_squared():
-    points, clusters = noise(60, 4) + np.arange(60)[:, None] % 3, np.arange(60) % 3
-    means = np.array([points[clusters == c].mean(axis=0) for c in range(3)])
-    plain = r2_score(points, means[clusters], multioutput="variance_weighted")
-    assert explained(points, clusters, np.full(60, 1 / 60)) == pytest.approx(
-        1 - (1 - plain) * 59 / 57
+@pytest.mark.parametrize("seed", range(5))
+def test_the_gap_is_that_of_the_best_range(seed):
+    random = np.random.default_rng(seed)
+    inside = np.arange(50) < 20
+    codes = random.integers(0, 6, 50) + 3 * inside
+    gains = excess(codes, inside, 9)
+    assert np.abs(gains.cumsum()).max() == pytest.approx(ks_2samp(codes[:20], codes[20:])[0])
+    for circular in (False, True):
+        gains = np.roll(gains, 3)
+        runs = [
+            np.arange(a, a + n) for a in range(9) for n in range(1, 9) if circular or a + n <= 9
+        ]
+        best = max(gains[run % 9].sum() for run in runs)
+        assert gains[best_run(gains, circular)].sum() == pytest.approx(best)
+
+
+def test_series_of_unequal_length_are_measured_unstretched():
+    values, clusters = (
+        noise(60, 1, 400) * (1 + np.arange(60) % 2 * 3)[:, None, None],
+        np.arange(60) % 2,
     )
+    for row, length in enumerate(np.random.default_rng(0).integers(100, 400, 60)):
+        values[row, :, length:] = np.nan
+    frame = pd.DataFrame(values[:, 0])
+    ranges = (frame.max(axis=1) - frame.min(axis=1)).groupby(clusters).median()
+    sentence = summary_of(values, clusters).profiles[0].sentence
+    assert sentence.startswith("Their range is smaller")
+    assert figures(sentence) == pytest.approx(ranges.tolist(), rel=0.005)
 
 
-def test_what_is_attainable_is_what_k_means_reaches():
-    summary = summary_of(*groups("level"))
-    points = summary.measures.features["timing"][:, 0]
-    best = explained(
-        points, KMeans(2, n_init=5, random_state=0).fit_predict(points), np.full(120, 1 / 120)
-    )
-    (timing,) = (one for one in summary.aspects if one.name == "timing")
-    assert timing.attainable == pytest.approx(best, rel=0.15)
+def test_growth_is_from_the_first_value_to_the_last():
+    clusters = np.arange(40) % 2
+    rates = np.where(clusters, 1, -0.5)[:, None, None] + noise(40, 1, 1) / 50
+    values = np.exp(rates * np.linspace(0, 1, 100) + noise(40, 1, 100) / 20)
+    summary = summary_of(values, clusters, "curve")
+    (claim,) = (one for one in summary._traits[1]["timing"] if "first value" in one.text)
+    growth = pd.Series(values[:, 0, -1] / values[:, 0, 0]).groupby(clusters).median()
+    assert figures(claim.text) == pytest.approx(growth[::-1].tolist(), rel=0.005)
 
 
-def test_sentences_give_the_figures_of_the_data():
-    values, clusters = groups("level")
-    means = [np.median(values[clusters == c].mean(axis=2)) for c in (1, 0)]
-    sentence = summary_of(values, clusters).profiles[1].sentence
-    assert sentence.startswith("They have the highest values")
-    assert [*map(float, re.findall(r"\d+\.?\d*", sentence))] == pytest.approx(means, rel=0.01)
-    assert (
-        "peak around step 50 (the rest around step 150)"
-        in summary_of(*groups("timing")).profiles[0].sentence
-    )
-    paced = summary_of(*groups("texture"), step_seconds=60).profiles[0].sentence
-    periods = re.search(r"repeat about every (\S+) minutes \(the rest every (\S+) minutes", paced)
-    assert [*map(float, periods.groups())] == pytest.approx([20, 40], rel=0.02)
+@pytest.mark.parametrize("period", [12.5, 23.7, 60])
+def test_a_period_is_not_mistaken_for_its_harmonic_or_its_multiple(period):
+    phase = 2 * np.pi * np.arange(400) / period
+    values = np.sin(phase) + 1.5 * np.sin(2 * phase) + noise(20, 1, 400) / 3
+    values[:10, :, 300:] = np.nan
+    assert periods(values) == pytest.approx(period, rel=0.03)
 
 
-def test_no_one_period_is_claimed_for_a_rest_that_has_two():
-    clusters = np.arange(90) % 3
-    phases = np.arange(240) / np.array([10, 20, 40])[clusters, None, None] + noise(90, 1, 1)
-    sentence = summary_of(np.sin(2 * np.pi * phases), clusters).profiles[2].sentence
-    assert "repeat about every 40 steps" in sentence and "the rest every" not in sentence
+def test_noise_and_random_walks_seldom_have_a_period():
+    assert np.isnan(periods(noise(200, 1, 300))).all()
+    assert np.isnan(periods(noise(200, 1, 300).cumsum(axis=2))).mean() > 0.8
+
+
+def test_a_period_is_told_in_time():
+    sentence = summary_of(*groups("texture"), step_seconds=60).profiles[0].sentence
+    assert re.match(r"They repeat every \S+ minutes, against \S+ minutes", sentence)
+    assert figures(sentence) == pytest.approx([20, 40], rel=0.02)
 
 
 def test_a_sentence_names_the_channel_that_differs_among_many():
     values, clusters = noise(60, 9, 40), np.arange(60) % 2
     values[:, 7] += 5 * clusters[:, None]
     summary = summary_of(values, clusters, channels=tuple("abcdefghi"))
-    assert summary.profiles[1].sentence.startswith("In h they have the highest values")
+    assert summary.profiles[1].sentence.startswith("In h, their mean is higher")
 
 
-def test_days_are_told_by_their_hours_and_weekdays():
-    starts = np.datetime64("2024-01-01", "ns") + np.arange(70).astype("m8[D]")  # from a Monday
-    weekend = (np.arange(70) % 7 >= 5).astype(int)
-    values = np.exp(-((np.arange(24) - 8 - 6 * weekend[:, None, None]) ** 2) / 4)
-    summary = summary_of(values + noise(70, 1, 24) / 50, weekend, times=HOURS, starts=starts)
-    assert "peak around 14:00 (the rest around 08:00)" in summary.profiles[1].sentence
-    assert summary.profiles[1].sentence.endswith(
-        "100% fall on Saturdays or Sundays, against 0% of the rest."
+def test_days_are_told_by_the_hours_and_weekdays_of_their_own_zone():
+    days = pd.date_range("2024-03-01", periods=70, tz="Australia/Melbourne")
+    weekend = (days.dayofweek >= 5).astype(int)
+    values = np.exp(-((np.arange(24) - 8 - 6 * weekend[:, None, None]) ** 2) / 4) + 0.1
+    fields = {"starts": days.tz_convert(None).to_numpy(), "zone": "Australia/Melbourne"}
+    summary = summary_of(values, weekend, times=HOURS, window=("1d", "1d"), **fields)
+    assert summary.title == "Working days and days off"
+    assert "relatively high from 13:00 to 15:00" in summary.profiles[1].sentence
+    assert (
+        summary.profiles[1].matches == "All fall on Saturdays or Sundays, against none of the rest."
     )
 
 
+def test_seasons_and_lasting_changes_are_named():
+    days = pd.date_range("2021-01-01", periods=1095)
+    fields = {"times": HOURS, "window": ("1d", "1d"), "starts": days.to_numpy()}
+    winter = summary_of(noise(1095, 1, 24), days.month.isin([11, 12, 1, 2]).astype(int), **fields)
+    assert winter.title == "By season"
+    assert winter.profiles[1].matches.startswith("All fall in November to February")
+    later = summary_of(noise(1095, 1, 24), (days >= "2022-03-15").astype(int), **fields)
+    assert later.profiles[1].matches.startswith("All date from 2022-03-15 to 2023-12-31")
+
+
+def test_a_typical_day_is_the_mean_at_each_local_time():
+    times = pd.date_range("2024-03-20", periods=24 * 21, freq="h", tz="Europe/Oslo")
+    clusters = np.arange(30) % 2
+    values = 1 + 4 * np.isin(times.hour, (23, 0, 1)) * clusters[:, None] + noise(30, len(times)) / 9
+    values[noise(30, len(times), seed=5) > 1.5] = np.nan
+    fields = {"times": times.tz_convert(None).to_numpy(), "zone": "Europe/Oslo"}
+    summary = summary_of(values[:, None], clusters, "curve", "day", **fields)
+    frame = pd.DataFrame(values.T, times)
+    typical = frame.groupby(times.hour).mean()
+    np.testing.assert_allclose(summary.series(np.arange(30))[:, 0], typical.T)
+    nightly = (
+        (frame.between_time("23:00", "01:00").mean() / frame.mean()).groupby(clusters).median()
+    )
+    expected = f"high from 23:00 to 01:00: {nightly[1]:.0%} of their mean, against {nightly[0]:.0%}"
+    assert expected in summary.profiles[1].sentence
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"attributes": {"tariff": np.array(["a", "b", "c", "b"] * 10)}}, "have tariff “b”"),
+        ({"attributes": {"rooms": np.array([1.0, 4.0, 2.0, 4.0] * 10)}}, "have rooms “4”"),
+        ({"attributes": {"Lat": np.arange(40) % 2 * 50 + np.arange(40) / 4}}, "Lat of at least 50"),
+        ({"ids": np.array([f"{'ns'[i % 2]}/{i}" for i in range(40)])}, "lie in the folder “s”"),
+        ({"ids": np.array([f"{i}_{'xy'[i % 2]}" for i in range(40)])}, "“y” as the second word"),
+        ({"ids": np.array([f"{'ZS'[i % 2]}{i:03}" for i in range(40)])}, "“S” as the letters in"),
+    ],
+)
+def test_a_cluster_is_matched_with_what_the_user_knows(fields, expected):
+    matches = summary_of(noise(40, 1, 20), np.arange(40) % 2, **fields).profiles[1].matches
+    assert matches.startswith("All") and matches.endswith("against none of the rest.")
+    assert expected in matches
+
+
 def test_a_rare_cluster_is_described_among_many_series():
-    values, clusters = noise(20_000, 1, 20), (np.arange(20_000) < 5).astype(int)
-    values[:5] += 50
-    summary = summary_of(values, clusters)
-    assert summary.profiles[1].sentence.startswith("They have the highest values")
-    assert summary.followed[0].name == "level"
+    values, clusters = noise(20_000, 1, 20), np.minimum(np.arange(20_000)[::-1], 6) // 3
+    values[clusters == 0] += 50
+    assert summary_of(values, clusters).profiles[0].sentence.startswith("Their mean is higher")
+
+
+def test_a_cluster_of_one_is_an_it():
+    values, clusters = noise(30, 1, 20), (np.arange(30) == 0).astype(int)
+    values[0] = 0
+    assert "It never changes." in summary_of(values, clusters).profiles[1].sentence
 
 
 def test_typical_members_are_neither_odd_nor_incomplete():
@@ -117,12 +196,14 @@ def test_quartiles_agree_with_numpy():
     np.testing.assert_allclose(found, np.nanquantile(values, (0.25, 0.5, 0.75), axis=0))
 
 
-def test_a_spike_in_a_long_series_survives_thinning():
-    values = np.zeros(100_000)
-    values[75_001], values[20_000] = 1, -1
-    curve, steps = thinned(values, 400), thinned_steps(100_000, 400)
-    assert (curve.min(), curve.max()) == (-1, 1)
-    assert steps[[curve.argmin(), curve.argmax()]] == pytest.approx([20_000, 75_001], abs=500)
+def test_a_band_holds_every_sample_and_keeps_whole_those_asked_for():
+    values = noise(100_000)
+    drawn = sketch(np.arange(100_000), values, band_edges(100_000, 200, whole=[777], reach=5))
+    for (first, last), pair in zip(
+        drawn["x"].reshape(-1, 2), drawn["y"].reshape(-1, 2), strict=True
+    ):
+        assert pair.tolist() == [values[first : last + 1].min(), values[first : last + 1].max()]
+    assert drawn["thinned"] and {*range(772, 782)} <= {*drawn["x"][::2]} & {*drawn["x"][1::2]}
 
 
 @pytest.mark.parametrize(("gain", "offset"), [(1, 0), (1e-3, 1e9), (1e300, 0), (1e-300, 0)])

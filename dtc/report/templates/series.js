@@ -1,48 +1,39 @@
-// Curves as dtc/report/sketches.py codes them, and charts with a panel for each channel.
+// Series as dtc/report/page_data.py codes them, and the charts that draw them.
 
-/** Curve number `index` of a coded set, with null for no data. */
-function curveOf({ codes, scales: [lows, steps], points, missing }, index) {
-  const low = lows[index], step = steps[index];
+const clusters = data.groupings[0].clusters;
+const picked = (id) => Boolean(byId(id)?.value);
+const view = () => data.views[+picked("whole")]; // typical cycles, or whole series
+const mapKnown = (signal, change) => ({ ...signal, y: signal.y.map((y) => (y === null ? null : change(y))) });
+
+/** Curve number `index` of a coded set, as a signal. A short gap, such as a holiday, is bridged. */
+function curveOf({ codes, scales: [lows, steps], points, missing, x, thinned }, index) {
+  const low = lows[index], step = steps[index], own = codes.subarray(index * points, (index + 1) * points);
   // No more digits than the coding keeps, so that a count of 300 does not read as 300.002.
   const grain = step && 10 ** Math.ceil(Math.log10(step * (missing > 255 ? 1 : 0.1)));
   const value = (code) => +(step ? Math.round((low + code * step) / grain) * grain : low).toPrecision(step ? 14 : 7);
-  const own = codes.subarray(index * points, (index + 1) * points);
-  return Array.from(own, (code) => (code === missing ? null : value(code)));
+  const known = [...own.keys()].filter((i) => own[i] !== missing);
+  const longest = Math.max(points / 100, (2 * (known.at(-1) - known[0])) / known.length);
+  const kept = known.flatMap((i, n) => (known[n + 1] - i - 1 > longest ? [i, i + 1, i + 2] : [i]));
+  return { x: kept.map((i) => x[i]), y: kept.map((i) => (own[i] === missing ? null : value(own[i]))), thinned };
 }
 
-/** The series in a row of the data, as {x, curves by channel}, or null if the page lacks it. */
+/** A signal for each channel of a row of the data. There are none if the page had no room. */
 function seriesOf(row) {
-  const { featured, members } = data;
-  const held = [featured, members]
-    .map((set) => ({ set, place: set.rows ? set.rows.indexOf(row) : row < set.count ? row : -1 }))
-    .filter(({ place }) => place >= 0)
-    .sort((a, b) => b.set.points * b.set.channels - a.set.points * a.set.channels);
-  if (!held.length) return null;
-  const [{ set, place }] = held;
-  const curves = Array.from({ length: set.channels }, (_, c) => curveOf(set, place * set.channels + c));
-  return { x: set.x, curves };
+  const { featured, members } = view(), place = featured.rows.indexOf(row);
+  const finer = place >= 0 && (row >= members.count || featured.points * featured.channels >= members.points * members.channels);
+  const [set, index] = finer ? [featured, place] : [members, row];
+  return Array.from({ length: finer || row < members.count ? set.channels : 0 }, (_, c) => curveOf(set, index * set.channels + c));
 }
 
 /** The lower quartile, median and upper quartile of a cluster that is shown. */
 function quartilesOf(cluster, channel, shapes) {
   const set = (shapes ? data.shown.length : 0) + data.shown.indexOf(cluster);
-  return [0, 1, 2].map((i) => curveOf(data.quartiles, (3 * set + i) * data.channels.length + channel));
+  return [0, 1, 2].map((i) => curveOf(view().quartiles, (3 * set + i) * data.channels.length + channel));
 }
 
-const mapKnown = (curve, change) => curve.map((y) => (y === null ? null : change(y)));
-
-function inPercentOfRange(curve) {
-  const [low, high] = extentOf([{ y: curve }]);
-  return mapKnown(curve, (y) => (high > low ? Math.round((1000 * (y - low)) / (high - low)) / 10 : 0));
-}
-
-/** `label` must be `plain`. A short gap, such as a holiday, is bridged; a long one is left open. */
-function lineTrace(x, y, label, line, more = {}) {
-  const known = [...y.keys()].filter((i) => y[i] !== null);
-  const longest = Math.max(y.length / 100, (2 * (known.at(-1) - known[0])) / known.length);
-  const steps = known.flatMap((i, n) => (known[n + 1] - i - 1 > longest ? [i, i + 1] : [i]));
-  const hovertemplate = `${label}<br>%{x}: %{y:,}<extra></extra>`;
-  return { x: steps.map((i) => x[i]), y: steps.map((i) => y[i]), mode: "lines", line, hovertemplate, ...more };
+function middleHalf([low, , high], colour) {
+  const edge = ({ y, thinned }, offset) => (thinned ? y.map((_, i) => y[i - (i % 2) + offset]) : y);
+  return bandTrace(low.x, edge(low, 0), edge(high, 1), colour);
 }
 
 /** The lowest and the highest place of these traces on a y axis. */
@@ -52,53 +43,41 @@ function extentOf(traces, log) {
   return log ? ends.map(Math.log10) : ends;
 }
 
-function middleHalf([low, , high], colour, opacity) {
-  const steps = [...low.keys()].filter((i) => low[i] !== null);
-  const back = steps.toReversed();
-  return {
-    x: [...steps, ...back].map((i) => data.quartiles.x[i]),
-    y: [...steps.map((i) => low[i]), ...back.map((i) => high[i])],
-    mode: "none", fill: "toself", fillcolor: colour, opacity, hoverinfo: "skip",
-  };
+function lineTrace(signal, colour, label, width, more) {
+  const trace = signalTrace(signal, colour, label, more);
+  return signal.thinned ? trace : { ...trace, line: { ...trace.line, width: signal.y.length > 500 ? width / 2 : width } };
 }
 
-function timeAxis(titled) {
-  const { title, format } = data.clock;
-  const repeating = format ? { tickformat: format, hoverformat: format } : {};
-  return { ...repeating, title: { text: titled ? title : "", standoff: 6 }, showgrid: false };
+function timeAxis({ title, format }) {
+  return { ...(format && { tickformat: format, hoverformat: format }), title: { text: plain(title), standoff: 6 }, showgrid: false, nticks: 9 };
 }
 
-/**
- * A chart with a panel for each channel. `tracesOf(channel)` fills it, and `rangeOf(channel, log)` may
- * set its y range. A click on a trace whose `meta` is a row goes to `onClick`.
- */
-function channelPanels(id, tracesOf, { channels = data.channels.length, columns = 1, shapes, linear = shapes, rangeOf, onClick }) {
-  const rows = Math.ceil(channels / columns), several = data.channels.length > 1;
-  const layout = {
-    grid: { rows, columns, pattern: "independent", xgap: 0.16, ygap: 0.32 },
-    margin: { l: 52, r: 12, t: several ? 24 : 12, b: 40 },
-    annotations: [],
+/** Left to itself, a short log axis is crowded with labels. */
+function logAxis([low, high]) {
+  return { type: "log", minorloglabels: "complete", dtick: high - low > 1.6 ? Math.ceil((high - low) / 4) : high - low > 0.6 ? "D2" : undefined };
+}
+
+/** A panel for each channel. `rangeOf(channel, log)` may set its range. A click opens the series. */
+function channelPanels(id, tracesOf, { count = data.channels.length, shapes, linear = shapes, height = 9, rangeOf }) {
+  const log = (channel) => data.logarithmic[channel] && !linear;
+  const names = data.channels.slice(0, count).map((name, channel) => name + (shapes ? ", % of range" : log(channel) ? ", log scale" : ""));
+  const yaxisOf = (channel, traces) => {
+    const range = rangeOf?.(channel, log(channel));
+    return { range, ...(log(channel) ? logAxis(range ?? extentOf(traces, true)) : { type: "linear" }) };
   };
-  const traces = [];
-  for (let channel = 0; channel < channels; channel++) {
-    const n = channel ? channel + 1 : "";
-    const log = data.logarithmic[channel] && !linear;
-    const name = plain(data.channels[channel], 40) + (shapes ? ", % of range" : log ? ", log scale" : "");
-    const lowest = channel + columns >= channels;
-    layout[`xaxis${n}`] = { ...timeAxis(lowest), showticklabels: lowest, ...(n && { matches: "x" }) };
-    const own = tracesOf(channel), range = rangeOf?.(channel, log);
-    const [low, high] = range ?? extentOf(own, log);
-    // Left to itself, a short log axis is crowded with labels.
-    const dtick = high - low > 1.6 ? Math.ceil((high - low) / 5) : high - low > 0.6 ? "D2" : undefined;
-    layout[`yaxis${n}`] = {
-      range, exponentformat: "B", title: { text: several ? "" : name, standoff: 6 },
-      ...(log ? { type: "log", minorloglabels: "complete", dtick } : { type: "linear" }),
-    };
-    if (several) {
-      const corner = { xref: `x${n} domain`, yref: `y${n} domain`, x: 0, y: 1, xanchor: "left", yanchor: "bottom" };
-      layout.annotations.push({ ...corner, text: name, showarrow: false });
-    }
-    traces.push(...own.map((trace) => ({ ...trace, xaxis: `x${n}`, yaxis: `y${n}` })));
-  }
-  return chart(id, traces, layout, ({ data: { meta } }) => meta && onClick?.(meta.row));
+  const onClick = ({ data: { meta } }) => meta && showSeries(meta.row);
+  return panels(id, names, tracesOf, { xaxis: timeAxis(view()), yaxisOf, columns: count === 4 ? 2 : 3, height: count > 1 ? Math.max(5.5, height / 2) : height, onClick });
+}
+
+/** One series in its own units, over the median and the middle half of its cluster. */
+function drawAgainstCluster(id, row) {
+  const signals = seriesOf(row), cluster = clusters[row];
+  const tracesOf = (channel) => {
+    const own = lineTrace(signals[channel], data.colours[cluster], memberLabel(row), 1.8), [low, high] = extentOf([own]);
+    if (!data.shown.includes(cluster)) return [own];
+    const moved = (signal) => (data.scaleFree ? mapKnown(signal, (percent) => low + ((high - low) * percent) / 100) : signal);
+    const quartiles = quartilesOf(cluster, channel, data.scaleFree).map(moved);
+    return [middleHalf(quartiles, GREY), lineTrace(quartiles[1], GREY, "its cluster's median", 1), own];
+  };
+  return signals.length ? channelPanels(id, tracesOf, { count: signals.length, linear: data.scaleFree }) : Plotly.purge(id);
 }
