@@ -27,10 +27,12 @@ def browser():
 
 @pytest.fixture
 def firefox(browser):
-    """The system's own Firefox, which Playwright drives by WebDriver BiDi."""
+    """A page in the system's own Firefox, which Playwright drives by WebDriver BiDi."""
     program = _program("firefox", "firefox-esr")
     launched = browser.driver.firefox.launch(channel="moz-firefox", executable_path=program)
-    yield launched
+    # Firefox has no command for these, which Playwright would otherwise send.
+    media = ("color_scheme", "reduced_motion", "forced_colors", "contrast")
+    yield launched.new_page(**dict.fromkeys(media, "null"))
     launched.close()
 
 

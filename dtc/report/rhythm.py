@@ -23,13 +23,12 @@ def periods(values: np.ndarray) -> np.ndarray:
     means = sums / np.maximum(lengths - lags, 1)
     curve = np.pad(ratio(means, means[:, :1]), [(0, 0), (1, 1)], constant_values=np.inf)
     before, here, after = curve[:, :-2], curve[:, 1:-1], curve[:, 2:]
+    chance = np.maximum(LEAST_CORRELATION, 4 / np.sqrt(lengths * values.shape[1]))
     # A peak counts once the correlation has been negative, and if it is more than chance gives.
     peaks = (here > before) & (here >= after) & (np.minimum.accumulate(here, axis=1) < 0)
-    peaks &= (here > np.maximum(LEAST_CORRELATION, 4 / np.sqrt(lengths * values.shape[1]))) & (
-        lags * FEWEST_CYCLES <= lengths
-    )
-    heights = np.where(peaks, here, 0)
-    lag = (heights >= NEARLY * heights.max(axis=1, keepdims=True)).argmax(axis=1)
-    a, b, c = (part[np.arange(len(lag)), lag] for part in (before, here, after))
+    peaks &= (here > chance) & (lags * FEWEST_CYCLES <= lengths)
     with np.errstate(invalid="ignore", divide="ignore"):  # the top of a parabola through the peak
-        return np.where(peaks.any(axis=1), lag + (a - c) / (2 * (a - 2 * b + c)), np.nan)
+        shifts = (before - after) / (2 * (before - 2 * here + after))
+        heights = np.where(peaks, here - (before - after) * shifts / 4, 0)
+    lag = (heights >= NEARLY * heights.max(axis=1, keepdims=True)).argmax(axis=1)
+    return np.where(peaks.any(axis=1), lag + shifts[np.arange(len(lag)), lag], np.nan)

@@ -44,7 +44,7 @@ def test_new_series_are_reported_without_those_left_out(fitted, tmp_path, visit)
     with pytest.warns(UserWarning, match="blank"):
         model.report(new, tmp_path / "page.html")
     page = visit(tmp_path / "page.html")
-    assert page.locator("#members button").all_inner_texts() == list(new.columns[:3])
+    assert page.locator("#members td button").all_inner_texts() == list(new.columns)
     assert "and 1 left out" in page.inner_text("h1 + p")
 
 

@@ -135,7 +135,7 @@ def test_each_grouping_has_a_plot_a_title_and_its_command(days, visit):
     page = visit(days[0])
     assert page.locator(".grouping h3").all_inner_texts() == [
         "Working days and days off on this page",
-        "By level",
+        "By date",
     ]
     command = shlex.split(page.locator(".grouping pre").last.inner_text())
     assert command == ["dtc", "cluster", "Zoë's $days.csv", "--out", "o", "--by", "level"]
@@ -207,7 +207,7 @@ def test_on_paper_the_charts_are_whole_and_a_cut_list_says_so(days, visit, tmp_p
 
 
 def test_firefox_draws_the_page(days, firefox):
-    page, problems = firefox.new_page(), []
+    page, problems = firefox, []
     page.on("pageerror", problems.append)
     page.goto(days[0].as_uri())
     page.wait_for_selector("body[data-ready]")
@@ -271,6 +271,6 @@ def test_a_saved_explanation_gives_the_same_bytes(tmp_path):
 
 
 def test_drawing_imports_no_heavy_library():
-    code = "import sys, workflow.steps.report.clusters\n"
+    code = "import sys, dtc.report.clusters\n"
     code += "assert not {'torch', 'matplotlib', 'plotly'} & {*sys.modules}"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=False).returncode == 0
