@@ -80,11 +80,11 @@ def test_what_is_no_time_is_refused_with_its_row(text):
     cells = ["2016-01-01 00:00"] * 2 + [text]
     for given in (cells, pd.Categorical(cells)):
         with pytest.raises(UnreadableTime, match="cannot read") as caught:
-            parse_times(given)
+            parse_times(given, instants=True)
         assert caught.value.row == 2
 
 
-@pytest.mark.parametrize("form", ["2001-{}T10:30:02 or so", "{}:10:30:02:612", "day {} 10:30"])
+@pytest.mark.parametrize("form", ["2001-{}T10:30:02 or so", "{}:10:30:02:612", "{0} 10h{0}"])
 def test_times_that_cannot_be_read_are_never_counted(form):
     frame = pd.DataFrame({"time": [form.format(day) for day in range(100, 130)], "x": 1.5})
     with pytest.raises(InputError, match=r"column 'time'.*cannot read"):
@@ -158,6 +158,13 @@ def test_a_file_across_a_change_of_the_clocks_keeps_every_instant(tmp_path, form
         np.testing.assert_array_equal(found.values[0, 0], np.arange(96) + 0.5)
         assert list(as_text(found.times, found.zone)) == [time.isoformat(" ") for time in local]
         assert found.zone in found.description
+
+
+def test_a_zone_may_stand_in_a_column_of_times_of_day():
+    times = pd.date_range("2021-11-06", periods=72, freq="h", tz="America/New_York")
+    frame = pd.DataFrame({"date": times.strftime("%m/%d/%Y"), "time": times.strftime("%X %Z")})
+    found = read_recording(frame.assign(x=np.arange(72) + 0.5))
+    assert list(zoned(found.times, found.zone).astype(str)) == list(times.astype(str))
 
 
 def test_short_windows_never_merge_the_hour_that_comes_twice():

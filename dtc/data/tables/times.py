@@ -8,8 +8,11 @@ import pandas as pd
 from dtc.data.clock import DAY, HOUR, wall_clock
 from dtc.data.tables import names
 from dtc.data.tables.layout import Layout
-from dtc.data.times import Times, UnreadableTime, parse_times, zone_of_dates
+from dtc.data.times import Times, UnreadableTime, parse_times, with_offsets
+from dtc.data.zones import zone_of_dates
 from dtc.errors import InputError
+
+_NUMBER = r"\d+(?:\.\d+)?"
 
 
 def read_times(columns: list[pd.Series], said: Layout) -> Times:
@@ -17,7 +20,12 @@ def read_times(columns: list[pd.Series], said: Layout) -> Times:
 
     Each column is named by its header. `UnreadableTime` gives the row and column of a bad cell.
     """
-    return _joined(columns, said).moved_to(said.zone)
+    times = _joined(columns, said)
+    if times.offsets is not None and times.values.dtype.kind == "M":
+        times = with_offsets(times, times.offsets, said.window is not None)
+    elif times.offsets is not None:  # without dates, times of day go by the first row's clock
+        times = Times(times.values - times.offsets + times.offsets[0])
+    return times.moved_to(said.zone)
 
 
 def _joined(columns: list[pd.Series], said: Layout) -> Times:
@@ -28,9 +36,7 @@ def _joined(columns: list[pd.Series], said: Layout) -> Times:
         return _column(columns[0], 0, said)
     whole = [_column(cells, j, said) for j, cells in enumerate(columns) if j not in parts.values()]
     kinds = {one.values.dtype.kind: one for one in reversed(whole)}  # the first of each
-    numbers = {
-        part: _present(columns[j].to_numpy(float, na_value=np.nan), j) for part, j in parts.items()
-    }
+    numbers = {k: _present(columns[j].astype(float).to_numpy(), j) for k, j in parts.items()}
     if dates := kinds.get("M"):
         local = wall_clock(dates.values, dates.zone)
         if (local != local.astype("M8[D]")).any() or not (numbers or "m" in kinds):
@@ -42,21 +48,17 @@ def _joined(columns: list[pd.Series], said: Layout) -> Times:
     if {"year", "quarter", "month"} & numbers.keys():
         year = numbers.get("year", np.array(0))
         year = year if 1678 <= year.min() <= year.max() <= 2261 else year - year.min() + 2000
-        months = (
-            12 * (year - 1970)
-            + numbers.get("month", 3 * numbers.get("quarter", np.array(1)) - 2)
-            - 1
-        )
         by_week = "week" in numbers and "day" not in numbers
-        months = 12 * (year - 1970) if by_week else months
+        month = 1 if by_week else numbers.get("month", 3 * numbers.get("quarter", np.array(1)) - 2)
+        months = 12 * (year - 1970) + month - 1
         days = (days - (7 if by_week else 1)).clip(0)
         times = months.astype(int).astype("M8[M]").astype("M8[ns]") + days * DAY
     else:
         times = days * DAY
     seconds = 60 * numbers.get("minute", 0) + numbers.get("second", 0)
     clock = _hours(numbers.get("hour", np.zeros(1))) + np.rint(seconds * 1e9).astype("m8[ns]")
-    clock = kinds["m"].values if "m" in kinds else clock
-    return dates._replace(values=dates.values + clock) if dates else Times(times + clock)
+    hours, start = kinds.get("m", Times(clock)), dates or Times(times)
+    return start._replace(values=start.values + hours.values, offsets=hours.offsets)
 
 
 def header_times(titles: list[str], said: Layout) -> Times | None:
@@ -121,9 +123,8 @@ def _column(cells: pd.Series, column: int, said: Layout) -> Times:
 
 def _hours(numbers: np.ndarray) -> np.ndarray:
     """Hours from 1 to 24 are named by their ends."""
-    return np.rint((numbers - (numbers.min() >= 1 and numbers.max() == 24)) * 3.6e12).astype(
-        "m8[ns]"
-    )
+    by_ends = numbers.min() >= 1 and numbers.max() == 24
+    return np.rint((numbers - by_ends) * 3.6e12).astype("m8[ns]")
 
 
 def _present(times: np.ndarray, column: int) -> np.ndarray:
@@ -137,14 +138,15 @@ def _counted(text: np.ndarray | pd.Index) -> np.ndarray | None:
     plain = pd.to_numeric([cell.replace(",", ".") for cell in text], errors="coerce") * 1.0
     if not np.isnan(plain).any():
         return plain
+    forms = {re.sub(_NUMBER, "0", cell.lower()) for cell in text}
     # Digits with only a mark between them are a date or a clock, which must be read as one.
-    forms = {re.sub(r"\d+", "0", cell.lower()) for cell in text}
-    if len(forms) > 1 or re.search(r"^\D*-\d|\d[-/:.T]\d", text[0]):
+    if len(forms) > 1 or re.search(r"^\D*-0|0[-/:.t]0", form := forms.pop()):
         return None
-    numbers = np.array([re.findall(r"\d+", cell) for cell in text], float)
+    numbers = np.array([re.findall(_NUMBER, cell) for cell in text], float)
     if not numbers.size or numbers[:, 0].max() < 999 < numbers[:, 1:].min(axis=0).max(initial=0):
         return None  # a year that is not in front
     varied = numbers[:, np.ptp(numbers, axis=0) > 0]
     if varied.shape[1] == 1:
         return varied[:, 0]
-    return np.unique(numbers, axis=0, return_inverse=True)[1].ravel().astype(float)
+    ranks = np.unique(numbers, axis=0, return_inverse=True)[1].ravel().astype(float)
+    return ranks if re.fullmatch(r"([^\W\d]+[ _]?0\W*)+", form) else None
