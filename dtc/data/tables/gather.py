@@ -40,7 +40,7 @@ def gather_samples(table: Table, uses: Uses, said: Layout) -> Samples:
     times, unit, zone = None, None, ""
     if uses.time:
         try:
-            times, unit, zone, remark = read_times([_cells(table, j) for j in uses.time], said)
+            times, unit, zone, remark, _ = read_times([_cells(table, j) for j in uses.time], said)
         except UnreadableTime as error:
             raise InputError(f"{table.cell(error.row, uses.time[error.column])}: {error}") from None
         table.notes += filter(None, [remark])
