@@ -17,7 +17,7 @@ from dtc import storage
 from dtc.data.alignment import Alignment, Kept, comparable
 from dtc.data.dataset import Dataset
 from dtc.data.inputs import as_dataset
-from dtc.data.series import extent, require_distinct, stretch
+from dtc.data.series import require_distinct
 from dtc.errors import InputError, naming, spelling
 from dtc.recipes import LIKENESSES, METRIC_NAMES, RECIPES, recipe_module
 from dtc.recipes.base import Options
@@ -121,7 +121,7 @@ class Clusterer:
         """(n, length): high where a series shows its cluster's evidence; NaN past its ends."""
         with self.matched(X) as (given, kept):
             heat = self._run(self.model_.heatmap, kept.dataset)
-        return _in_place(_on_given_steps(heat, kept), kept, len(given))
+        return _in_place(kept.on_given_steps(heat), kept, len(given))
 
     def stability(self, X: Any) -> Stability:
         """Whether `X`, the training data, holds these clusters or only noise."""
@@ -154,7 +154,9 @@ class Clusterer:
             "k_evidence": [*self.k_evidence_.items()],
             "stability": self.stability_ and asdict(self.stability_),
         }
-        arrays = {"labels": self.labels_, "ids": self.ids_} | storage.prefixed(storage.STATE, self.model_.state())
+        arrays = {"labels": self.labels_, "ids": self.ids_} | storage.prefixed(
+            storage.STATE, self.model_.state()
+        )
         arrays |= storage.prefixed(storage.ALIGNMENT, self.alignment_.to_arrays())
         storage.write(path, "DTC", header, arrays)
 
@@ -305,18 +307,3 @@ def _in_place(results: np.ndarray, kept: Kept, count: int) -> np.ndarray:
     )
     full[kept.rows] = results
     return full
-
-
-def _on_given_steps(heat: np.ndarray, kept: Kept) -> np.ndarray:
-    """Undo any stretching, and any move to the model's clock."""
-    width, timed = kept.dataset.values.shape[2], kept.dataset.times is not None
-    first, last, _ = extent(kept.dataset.values)
-    own = heat
-    if width != heat.shape[1] or (last < width - 1).any() or (timed and first.any()):
-        own = np.full((len(heat), width), np.nan, dtype=heat.dtype)
-        for row, given, start, end in zip(own, heat, first, last + 1, strict=True):
-            if timed:
-                row[start:end] = stretch(given, width)[start:end]
-            else:
-                row[:end] = stretch(given, end)
-    return own if kept.steps is None else np.where(kept.steps < 0, np.nan, own[:, kept.steps])
