@@ -9,7 +9,7 @@ from dtc.data.series import MIN_LENGTH, check_cells, slices
 from dtc.errors import InputError, option
 
 
-def as_array(X: Any, layout: str | None = None, channels: int | None = None) -> np.ndarray:
+def as_array(X: Any, layout: str | None = None, channels: int = 0) -> np.ndarray:
     """(n, channels, length), with shorter series padded by NaN. A plain array is not copied.
 
     `channels`, the number that a model expects, tells which axis holds them.
@@ -83,7 +83,7 @@ def smoothness(block: np.ndarray) -> float:
     return float(np.nan_to_num(np.fmax(sizes[1], sizes[2]) / sizes[0], nan=1.0))
 
 
-def _channels_come_last(array: np.ndarray, channels: int | None) -> bool:
+def _channels_come_last(array: np.ndarray, channels: int) -> bool:
     """tslearn and Keras put the channels last. Too few steps give that order away."""
     _, middle, last = array.shape
     if (channels == middle) != (channels == last):

@@ -1,5 +1,6 @@
 """Whatever is passed to an estimator, as a `Dataset`. Arrays get there without importing pandas."""
 
+import os
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -16,15 +17,15 @@ from dtc.errors import naming
 
 def as_dataset(X: Any, model: Alignment | None = None) -> Dataset:
     """For a fit or, given a fitted `model`, read as that model's own data were."""
-    channels = model.reference.values.shape[1] if model else None
+    channels = model.reference.values.shape[1] if model else 0
     if isinstance(X, Dataset):
         dataset = X
-    elif _is_labelled(X):
+    elif _needs_reader(X):
         from dtc.data.tables.read import read_all
 
         names = model.reference.channels if model else ()
         layout = model.reading(Layout(), cut=_is_recording(X, names)) if model else Layout()
-        dataset = read_all(X, layout, names, n_channels=channels)
+        dataset = read_all(X, layout, names, model is None, channels)
     else:
         values = as_array(X, channels=channels)
         check_shape(values.shape, fitting=model is None)
@@ -35,12 +36,12 @@ def as_dataset(X: Any, model: Alignment | None = None) -> Dataset:
     return dataset
 
 
-def _is_labelled(X: Any) -> bool:
+def _needs_reader(X: Any) -> bool:
+    """Paths, and data that carry names or times."""
     pandas = sys.modules.get("pandas")  # no one holds a frame without having imported it
     first = X[0] if isinstance(X, list | tuple) and X else X
-    return (isinstance(X, Mapping) and not hasattr(X, "toarray")) or bool(
-        pandas and isinstance(first, pandas.DataFrame | pandas.Series)
-    )
+    kinds = (str, os.PathLike, *((pandas.DataFrame, pandas.Series) if pandas else ()))
+    return isinstance(first, kinds) or (isinstance(X, Mapping) and not hasattr(X, "toarray"))
 
 
 def _is_recording(X: Any, channels: tuple[str, ...]) -> bool:

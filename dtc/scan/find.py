@@ -11,8 +11,8 @@ from dtc.data.mms.events import Event, read_listed
 from dtc.data.probe import Probe
 from dtc.data.space.tt2000 import day_span
 from dtc.data.space.vectors import EARTH_FRAMES
+from dtc.data.tables.folders import paths_in
 from dtc.data.tables.layout import Layout
-from dtc.data.tables.sources import paths_in
 from dtc.errors import InputError, naming
 from dtc.report.scan_result import ScanResult
 from dtc.scan.day import Day, scan_day

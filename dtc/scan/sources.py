@@ -18,9 +18,9 @@ from dtc.data.space import vectors as v
 from dtc.data.space.columns import find_vectors, frame_in
 from dtc.data.space.segments import LONGEST_WAIT, cadence, runs
 from dtc.data.space.tt2000 import SECOND
+from dtc.data.tables.folders import tables_in
 from dtc.data.tables.layout import Layout
 from dtc.data.tables.read import read_recording
-from dtc.data.tables.sources import _files_in as files_in
 from dtc.data.times import parse_times
 from dtc.errors import InputError, naming
 
@@ -39,7 +39,7 @@ def file_probes(paths: list[Path], normals: list[Normal], layout: Layout) -> Ite
             cdfs[normal].append(path)
             continue
         with naming(path):
-            files = files_in(path) if path.is_dir() else [path]
+            files = tables_in(path) if path.is_dir() else [path]
         for file in files:
             with naming(file):
                 tables.append((_table(file, layout), normal))

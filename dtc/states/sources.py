@@ -4,9 +4,9 @@ from typing import Any
 
 from dtc.data.dataset import Dataset
 from dtc.data.mms.names import holds_cdfs
+from dtc.data.tables.folders import paths_in
 from dtc.data.tables.layout import Layout
 from dtc.data.tables.read import INFER, read_recording
-from dtc.data.tables.sources import paths_in
 
 
 def read_source(source: Any, layout: Layout = INFER, channels: tuple[str, ...] = ()) -> Dataset:

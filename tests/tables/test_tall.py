@@ -90,7 +90,10 @@ def test_a_transposed_matrix_is_not_read_as_rows(tmp_path):
     with pytest.raises(InputError, match="--layout columns"):
         read(tmp_path, text)
     check(read(tmp_path, text, layout="columns"), walks)
-    check(read(tmp_path, bare(pd.DataFrame(walks.T), index=True)), walks)
+    counted = bare(pd.DataFrame(walks.T), index=True)
+    with pytest.raises(InputError, match="--layout columns"):  # smoothness alone decides nothing
+        read(tmp_path, counted)
+    check(read(tmp_path, counted, layout="columns"), walks)
 
 
 def test_a_row_per_day_is_a_series_per_day(tmp_path):

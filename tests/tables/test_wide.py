@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from dtc.data.tables.read import read_table
-from dtc.data.tables.text import read_cells
+from dtc.data.tables.text import read_named
 from dtc.errors import InputError
 from tests.tables.samples import (
     CLASSES,
@@ -305,14 +305,13 @@ def test_size_limits_refuse_before_parsing(tmp_path):
         read(tmp_path, bare(wide()) * 100 + "1," * 150_000)
 
 
-def test_read_cells_keeps_row_numbers_and_text(tmp_path):
-    (tmp_path / "list.csv").write_text(
-        "\ufeffEvents\n\nprobe;time\n007; 2015-10-16 13:07\n", "utf-8"
-    )
-    assert read_cells(tmp_path / "list.csv").T.to_dict("list") == {
-        1: ["Events", ""],
-        3: ["probe", "time"],
-        4: ["007", "2015-10-16 13:07"],
+def test_a_list_keeps_row_numbers_and_text(tmp_path):
+    text = "\ufeffEvents\n\nprobe;Time;note\n-;UTC\n# checked\n007; 2015-10-16 13:07;x\nNA;n/a\n"
+    (tmp_path / "list.csv").write_text(text + "probe;Time;note\n", "utf-8")
+    found = read_named(tmp_path / "list.csv", {"probe": "id", "Time": "centre"}.get)
+    assert found.to_dict("index") == {
+        6: {"id": "007", "centre": "2015-10-16 13:07"},
+        7: {"id": "NA", "centre": ""},
     }
 
 

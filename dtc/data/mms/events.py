@@ -13,7 +13,7 @@ import pandas as pd
 from dtc.data.mms.names import PROBES
 from dtc.data.mms.times import format_utc
 from dtc.data.space.tt2000 import from_datetime64
-from dtc.data.tables.text import read_cells
+from dtc.data.tables.text import read_named
 from dtc.data.times import UnreadableTime, parse_times
 from dtc.errors import InputError, naming
 
@@ -162,16 +162,3 @@ def _plain(text: str, lower: bool = True) -> str | None:
     with suppress(ValueError):
         return f"{float(text.replace(',', '.')):.15g}"
     return (text.lower() if lower else text) or None
-
-
-def read_named(source: Path | pd.DataFrame, heading: Any) -> pd.DataFrame:
-    if isinstance(source, Path):
-        cells = read_cells(source)
-    else:
-        body = source.astype(object).where(source.notna(), "").to_numpy()
-        cells = pd.DataFrame([source.columns, *body]).astype(str)
-    top = max(cells.index[:100], key=lambda n: sum(bool(heading(c)) for c in cells.loc[n]))
-    named = cells.loc[top + 1 :].replace(r"(?i)^(nan?|#?n/a|null)$", "", regex=True)
-    units = named.apply(lambda column: column.str.fullmatch(r"(?i)\(.*\)|utc?|")).all(axis=1)
-    named = named[~units & ~named[0].str.startswith("#")]
-    return pd.DataFrame({heading(c): named[j] for j, c in cells.loc[top].items() if heading(c)})

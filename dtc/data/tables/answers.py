@@ -5,30 +5,25 @@ import unicodedata
 from pathlib import Path
 
 from dtc.data.dataset import Dataset, listed
-from dtc.data.tables.text import naming, read_cells
+from dtc.data.tables.text import naming, read_named
 from dtc.errors import InputError
 
-NAME_HEADINGS = ("name", "label", "class", "cluster", "group")
+HEADINGS = ("id", "name", "label", "class", "cluster", "group")
 
 
 def read_answers(path: Path) -> dict[str, str]:
     """The name of each id. Rows with no name yet are passed over."""
-    cells = read_cells(path)
-    rows = [[cell.lower() for cell in row] for row in cells.to_numpy()]
     answers: dict[str, str] = {}
     spellings: dict[str, str] = {}
     with naming(path):
-        header = next((i for i, row in enumerate(rows) if _columns(row)), None)
-        if header is None:
+        cells = read_named(path, lambda cell: cell.lower() if cell.lower() in HEADINGS else None)
+        found = [heading for heading in HEADINGS if heading in cells][:2]
+        if found[:1] != ["id"] or len(found) < 2:
             raise InputError("no row names the columns: start the file with the line id,name")
-        for number, (key, name) in cells.iloc[header + 1 :, _columns(rows[header])].iterrows():
-            if not name:
-                continue
-            name = spellings.setdefault(_loosely(name), _unescaped(name))
-            if answers.setdefault(key, name) != name:
-                raise InputError(
-                    f"row {number}: {key!r} is named both {answers[key]!r} and {name!r}"
-                )
+        for number, key, typed in cells[found].itertuples():
+            name = spellings.setdefault(_loosely(typed), _unescaped(typed))
+            if name and (earlier := answers.setdefault(key, name)) != name:
+                raise InputError(f"row {number}: {key!r} is named both {earlier!r} and {name!r}")
     return answers
 
 
@@ -53,12 +48,6 @@ def read_examples(path: Path, dataset: Dataset) -> dict[int, str]:
             if examples.setdefault(rows[0], name) != name:
                 raise InputError(f"{key!r} is named both {examples[rows[0]]!r} and {name!r}")
     return examples
-
-
-def _columns(row: list[str]) -> list[int]:
-    """The places of the id and the name, if this row is the header."""
-    names = [heading for heading in NAME_HEADINGS if heading in row]
-    return [row.index("id"), row.index(names[0])] if names and "id" in row else []
 
 
 def _unescaped(text: str) -> str:

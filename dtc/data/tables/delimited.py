@@ -1,183 +1,177 @@
-"""CSV, TSV and their kin, as a `Table`."""
+"""CSV, TSV and their kin. A file's head settles its dialect, and the rest is parsed in blocks."""
 
+import io
 import re
-from itertools import islice, repeat
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice, pairwise
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
 
+from dtc.data.tables import text
 from dtc.data.tables.header import find_decimal, find_header, is_units
 from dtc.data.tables.layout import Layout
-from dtc.data.tables.names import DATE, hint
-from dtc.data.tables.table import MAX_CELLS, NoRows, Table, check_size
-from dtc.data.tables.text import BLANKS, MISSING, find_separator, is_missing, is_number, split
+from dtc.data.tables.names import hint
+from dtc.data.tables.table import Table, check_size
+from dtc.data.tables.text import BLANKS, MISSING, is_comment, is_number, split
+from dtc.errors import InputError
 
-MAX_BYTES = 20 * MAX_CELLS
-HEAD_LINES, HEAD_CHARACTERS = 150, 1_000_000
-CHUNK_CELLS = 2**18  # parsing is fastest when a chunk stays in the processor's cache
+HEAD_ROWS, HEAD_CHARACTERS = 150, 1_000_000
+BLOCK_CHARACTERS, LONG_ROW = 2**22, 4000
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum):?")
+_SENTENCE = re.compile(r"[^\W\d]: |(?:[^\W\d]+ ){3}")
 
 
-def read_delimited(path: Path, layout: Layout, separator: str | None = None) -> Table:
-    with path.open(encoding=layout.encoding) as file:
-        head = [*file.readlines(HEAD_CHARACTERS), *islice(file, 8)][:HEAD_LINES]
-    if any("\0" in line for line in head):
+class NoRows(InputError):
+    """A file with nothing in it, or only a header."""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a file is written."""
+
+    names: tuple[str, ...]
+    start: int  # the number of the first row of data
+    separator: str
+    as_typed: frozenset[int]  # columns to keep as text, so that 007 stays 007 and NA is Namibia
+    decimal: str = "."
+    quote: str = '"'
+    header: int = 0  # the number of its row, if there is one
+    notes: tuple[str, ...] = field(default=(), compare=False)
+
+
+def find_dialect(file: TextIO, said: Layout, separator: str | None = None) -> Dialect:
+    """Leaves the file at its start."""
+    lines = [*file.readlines(HEAD_CHARACTERS), *islice(file, 8)][: 20 * HEAD_ROWS]
+    file.seek(0)
+    if any("\0" in line for line in lines):
         raise UnicodeError
-    separator = separator or find_separator(head)
-    check_size(1, _widest(head, separator))
-    rows = split(head, separator)
+    # Of a long preamble of comments, only the last few can be the header.
+    top = next((n for n, line in enumerate(lines) if line.strip()[:1] not in ("", "#")), 0)
+    top = max(top - 10, 0) * (top < len(lines) - 1)
+    lines = [""] * top + lines[top : top + HEAD_ROWS]
+    separator = separator or text.find_separator(lines)
+    check_size(1, _widest("".join(lines), separator))
+    rows = split(lines, separator)
+    begin = next((n for n, row in rows.items() if not is_comment(row)), 0)
+    rows = {n: row for n, row in rows.items() if n <= begin + 1 or not is_comment(row)}
     if len(rows) <= 1 and not any(is_number(cell) for row in rows.values() for cell in row):
         raise NoRows("the file has a header and no rows of data" if rows else "the file is empty")
-    names, start = find_header(rows, layout.header)
-    body = {number: cells for number, cells in rows.items() if number >= start}
-    above = len(rows) - len(body) - bool(names)
-    units = min(body) if names and body and is_units(*body.values()) else None
-    if units:
-        del body[units]
+
+    first, names = find_header(rows, said.header)
+    above = top + sum(number < first for number in rows)
+    notes = [f"skipped {above} line{'s' * (above > 1)} above the table"] * (above > 0)
+    notes += [f"row {first} is a header"] * (2 * sum(map(is_number, names)) > len(names))
+    body = {n: row for n, row in rows.items() if n >= first + bool(names) and not is_comment(row)}
+    for number in list(body)[: 3 * bool(names)]:
+        if not is_units(body[number], list(body.values())[1:20]):
+            break
+        del body[number]
+        notes.append(f"skipped the units in row {number}")
     if not body:
         raise NoRows("the file has a header and no rows of data")
-
-    decimal = layout.decimal or find_decimal(body, separator)
-    first = min(next(j for j, cell in enumerate(cells) if cell) for cells in body.values())
-    padded = {  # 007 is an id, whatever its column is called
-        column
-        for cells in body.values()
-        for column in (*range(len(cells))[:4], len(cells) - 1)
-        if re.fullmatch(r"0\d+", cells[column])
-    }
-    text = dict.fromkeys([first, *padded], "object")
-    text |= dict.fromkeys(_repeating_words(list(body.values())), "category")
-    frame = parse(
-        path, layout, names, units + 1 if units else start, separator, text, decimal=decimal
-    )
-    table = Table(frame, names, decimal)
-    if above:
-        table.notes.append(f"skipped {above} line{'s' * (above > 1)} above the table")
-    if units:
-        table.notes.append(f"skipped the units in row {units}")
-    if 2 * sum(map(is_number, names)) > len(names):
-        table.notes.append(f"row {start - 1} is a header")
-    _drop_footnotes(table, first)
-    _drop_total(table, first)
-    return table
+    decimal, typed = said.decimal or find_decimal(body, separator), _as_typed(names, body, said)
+    header = first * bool(names)
+    return Dialect(tuple(names), min(body), separator, typed, decimal, '"', header, tuple(notes))
 
 
-def _repeating_words(rows: list[list[str]]) -> list[int]:
-    """The ids and times of what looks like a long table. As categories they are read far faster."""
-    words = [j for j, cell in enumerate(rows[-1]) if not is_number(cell) and not is_missing(cell)]
-    ids = [j for j in words if not DATE.fullmatch(rows[-1][j])][:1]
-    repeats = ids and len({tuple(row[ids[0] :][:1]) for row in rows}) < len(rows) / 4
-    return words if repeats and len(rows[-1]) < 20 else []
+def read_blocks(file: TextIO, dialect: Dialect) -> Iterator[Table]:
+    """The rows of data, a few megabytes at a time."""
+    number, notes = dialect.start, dialect.notes
+    list(islice(file, number - 1))
+    blocks = iter(lambda: _whole_rows(file, dialect.quote), "")
+    for block, following in pairwise(chain(blocks, [""])):
+        if not following.strip():
+            block, notes = without_footer(block, dialect)
+        if block.strip():
+            yield parse(block, dialect, number, notes)
+        number += block.count("\n")
 
 
-def parse(
-    path: Path,
-    layout: Layout,
-    names: list[str],
-    start: int,
-    separator: str,
-    text: dict[int, str],
-    **dialect: str,
-) -> pd.DataFrame:
-    """The rows from number `start` on, less blank ones.
-
-    `text` has the dtypes of the columns to keep as typed, and starts with the first one in use.
-    """
-    width = _measure(path, layout.encoding, start, separator, len(names))
-    first = next(iter(text))
-    as_typed = dict.fromkeys(_possible_ids(names, layout, width), "object") | text
-    chunks = pd.read_csv(
-        path,
-        sep=r"\s+" if separator == BLANKS else separator,
-        encoding=layout.encoding,
-        compression=None,
-        skiprows=start - 1,
+def parse(block: str, dialect: Dialect, number: int, notes: tuple[str, ...] = ()) -> Table:
+    """Whole rows of data, the first of which has this number. Blank rows and comments go."""
+    mark = dialect.separator
+    if "#" in block or "`" in block:
+        block = re.sub(
+            r"(?m)^ *[#`].*", lambda m: m[0] * (not is_comment(_cells(m[0], mark))), block
+        )
+    width = max(_widest(block, mark), len(dialect.names))
+    check_size(block.count("\n"), width)
+    as_typed = dict.fromkeys(dialect.as_typed & {*range(width)}, str)
+    frame = pd.read_csv(
+        io.BytesIO(block.encode()),
+        sep=r"\s+" if mark == BLANKS else mark,
+        decimal=dialect.decimal,
+        quotechar=dialect.quote,
         names=range(width),
         index_col=False,
-        dtype={j: dtype for j, dtype in as_typed.items() if dtype == "category"} or None,
-        converters={j: str for j, dtype in as_typed.items() if dtype == "object"},
         keep_default_na=False,
         na_values={column: MISSING for column in range(width) if column not in as_typed},
         skipinitialspace=True,
         skip_blank_lines=False,  # so that the index counts the rows of the file
         low_memory=False,
-        chunksize=max(1000, CHUNK_CELLS // width),
-        **dialect,
+        # Types cost time for each column, and converters for each cell.
+        **{"dtype" if width < 50 else "converters": as_typed},
     )
-    with chunks:
-        parts = [_without_blank_rows(chunk, first) for chunk in chunks]
-    for column in (j for j, dtype in text.items() if dtype == "category"):
-        words = pd.Index(np.concatenate([part[column].cat.categories for part in parts])).unique()
-        for part in parts:  # so that they are joined without being spelt out
-            part[column] = part[column].cat.set_categories(words)
-    frame = pd.concat(parts) if len(parts) > 1 else parts[0]
-    frame.index += start
-    if frame.empty:
-        raise NoRows("the file has no rows of data")
-    return frame
-
-
-def _measure(path: Path, encoding: str, start: int, separator: str, width: int) -> int:
-    """The most cells that a row can have. Refuses a file that is too large, before it is held."""
-    with path.open(encoding=encoding) as file:
-        rows = 0
-        while text := file.read(CHUNK_CELLS) + file.readline():
-            characters = np.frombuffer(f"\n{text}\n".encode(), np.uint8)
-            marks = characters[
-                np.flatnonzero((characters == ord(separator)) | (characters == ord("\n")))
-            ]
-            cells = np.diff(np.flatnonzero(marks == ord("\n")))  # in each line
-            widest = _widest(text.split("\n"), BLANKS) if separator == BLANKS else int(cells.max())
-            width, rows = max(width, widest), rows + len(cells) - 1
-            check_size(rows - start + 1, width)
-    return width
-
-
-def _widest(lines: list[str], separator: str) -> int:
-    if separator == BLANKS:
-        return max(map(len, map(str.split, lines)), default=0)
-    return max(map(str.count, lines, repeat(separator)), default=0) + 1
-
-
-def _possible_ids(names: list[str], layout: Layout, width: int) -> set[int]:
-    """Columns to keep as text, so that 007 stays 007 and NA can be Namibia."""
-    said = set(
-        re.split(r"\s*[\[\](),']\s*", f"{layout.id_column},{layout.label_column}".lower())
-    ) - {""}
-    numbered = {int(column) - 1 for column in said if column.isdecimal()} & set(range(width))
-    return numbered | {
-        column
-        for column, name in enumerate(names)
-        if name.lower() in said or (hint(name).role == "id" or hint(name) == ("label", True))
-    }
-
-
-def _without_blank_rows(chunk: pd.DataFrame, first: int) -> pd.DataFrame:
-    """Drop rows with no cells, and those that hold only a comment or a Markdown fence."""
-    numeric = (j for j in chunk.columns[::-1] if chunk[j].dtype.kind in "fiu")
-    suspects = chunk if (j := next(numeric, None)) is None else chunk[chunk[j].isna()]
-    suspects = suspects[suspects[first].str.match(r"\s*(#|```|$)", na=True)].drop(columns=first)
+    frame.index += number
+    numeric = [column for column, dtype in enumerate(frame.dtypes) if dtype.kind in "fiu"]
+    suspects = frame[frame[numeric[:1]].isna().all(axis=1)]
     cells = suspects.to_numpy(object)
     blank = suspects.index[(pd.isna(cells) | (cells == "")).all(axis=1)]
-    return chunk.drop(index=blank) if len(blank) else chunk
+    frame = frame.drop(index=blank) if len(blank) else frame
+    return Table(frame, dialect.names, dialect.decimal, notes)
 
 
-def _drop_footnotes(table: Table, first: int) -> None:
-    """Drop last rows that hold only a sentence, such as "Source: the census"."""
-    while len(table) > 1 and re.search(r"[^\W\d]: |(?:[^\W\d]+ ){3}", table.frame[first].iloc[-1]):
-        rest = table.frame.iloc[-1].drop(first)
-        if not (rest.isna() | (rest == "")).all():
-            return
-        table.notes.append(f"skipped the note in row {table.frame.index[-1]}")
-        table.frame = table.frame.iloc[:-1]
+def without_footer(block: str, dialect: Dialect) -> tuple[str, tuple[str, ...]]:
+    """Less last rows that are totals, or a sentence such as "Source: the census"."""
+    rest, _, line = block.rstrip().rpartition("\n")
+    cells = [cell for cell in _cells(line, dialect.separator) if cell]
+    footnote = len(cells) == 1 and _SENTENCE.search(cells[0])
+    if not rest or not (footnote or (cells and _TOTAL.fullmatch(cells[0]))):
+        return block, dialect.notes
+    rest, notes = without_footer(rest, dialect)
+    return rest + "\n", (*notes, f"skipped the {'note' if footnote else 'totals'} at the end")
 
 
-def _drop_total(table: Table, first: int) -> None:
-    """Drop a last row that calls itself a total, if its numbers are the sums of the others."""
-    if not re.fullmatch(r"(grand )?(totals?|sum):?", table.frame[first].iloc[-1].strip().lower()):
-        return
-    numbers = table.frame.select_dtypes("number").to_numpy(float)
-    sums = np.isclose(np.nansum(numbers[:-1], axis=0), numbers[-1], rtol=1e-3, atol=0.01)
-    if 2 * sums.sum() >= np.isfinite(numbers[-1]).sum() > 0:
-        table.notes.append(f"skipped the totals in row {table.frame.index[-1]}")
-        table.frame = table.frame.iloc[:-1]
+def _cells(line: str, separator: str) -> list[str]:
+    return split([line], separator).get(1, [])
+
+
+def _whole_rows(file: TextIO, quote: str) -> str:
+    """The next block, to the end of a row, which may have line breaks within quotes."""
+    block = file.read(BLOCK_CHARACTERS) + file.readline()
+    if block.find("\n") > LONG_ROW:  # each block takes time for each of its columns
+        block += file.read(15 * BLOCK_CHARACTERS) + file.readline()
+    for _ in range(1000 * (quote in block and block.count(quote) % 2)):
+        block += (line := file.readline())
+        if line.count(quote) % 2 or not line:
+            break
+    return block
+
+
+def _widest(block: str, separator: str) -> int:
+    """The most cells that a row can have."""
+    if separator == BLANKS:
+        return max(map(len, map(str.split, block.split("\n"))))
+    codes = np.frombuffer(f"\n{block}\n".encode(), np.uint8)
+    marks = codes[np.flatnonzero((codes == ord(separator)) | (codes == ord("\n")))]
+    return int(np.diff(np.flatnonzero(marks == ord("\n"))).max())
+
+
+def _as_typed(names: list[str], body: text.Rows, said: Layout) -> frozenset[int]:
+    """The first column, those with a cell such as 007, and any named as ids or labels."""
+    given = re.split(r"\s*[\[\](),']\s*", f"{said.id_column},{said.label_column}".lower())
+    found = {int(column) - 1 for column in given if column.isdecimal()}
+    found.add(min(next(j for j, cell in enumerate(row) if cell) for row in body.values()))
+    for row in body.values():
+        found |= {j for j in (*range(len(row))[:4], len(row) - 1) if re.fullmatch(r"0\d+", row[j])}
+    for column, name in enumerate(names):
+        if (
+            name.lower() in filter(None, given)
+            or hint(name).role == "id"
+            or hint(name) == ("label", True)
+        ):
+            found.add(column)
+    return frozenset(found)

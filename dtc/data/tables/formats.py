@@ -1,91 +1,130 @@
-"""Binary formats: .npy, Parquet and Excel workbooks."""
+"""Binary formats: .npy, Parquet, Feather, Excel workbooks and zip files."""
 
 import csv
-import tempfile
+import io
+import re
+import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dtc.data.dataset import listed
-from dtc.data.tables.delimited import MAX_BYTES, read_delimited
+from dtc.data.arrays import as_array
+from dtc.data.dataset import Dataset, listed, numbered
+from dtc.data.series import check_fit_size, slices
+from dtc.data.tables.delimited import find_dialect, read_blocks
+from dtc.data.tables.frames import frame_table
 from dtc.data.tables.layout import Layout
-from dtc.data.tables.table import Table, check_size
+from dtc.data.tables.table import MAX_COLUMNS, Table, check_size
 from dtc.errors import InputError, option
 
-MAX_WORKBOOK_BYTES = 1_000_000_000  # unpacked
+MAX_BYTES, MAX_WORKBOOK_BYTES = 5_000_000_000, 1_000_000_000  # unpacked
+BATCH_CELLS = 2**20
+_DAMAGE = (ValueError, LookupError, OSError, SyntaxError, RuntimeError, zipfile.BadZipFile)
+# A formula that was never worked out. One that gave empty text is marked t="str".
+_NO_VALUE = re.compile(
+    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f\b[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
+)
 
 
-def read_npy(path: Path) -> np.ndarray:
+def read_npy(path: Path, said: Layout, whole: bool, fitting: bool) -> Iterator[Table | Dataset]:
     """Memory-mapped, and never unpickled."""
     with parsing("a .npy array of numbers (arrays of objects need pickle, which runs code)"):
         array = np.lib.format.open_memmap(path, mode="r")
     if array.dtype.kind not in "fiub" or array.ndim not in (1, 2, 3) or not array.size:
-        raise InputError(
-            "expected real numbers of shape (series, steps) or (series, channels, steps), "
-            f"not {array.dtype} of shape {array.shape}"
-        )
-    return array.view(np.uint8) if array.dtype.kind == "b" else array
+        raise InputError(f"expected series of real numbers, not {array.dtype} {array.shape}")
+    check_fit_size(array.size * fitting)
+    plain = array.ndim == 3 or (array.ndim == 2 and array.shape[1] > MAX_COLUMNS)
+    count = len(as_array(array, said.layout) if plain and array.ndim == 2 else array)
+    for rows in slices(count, array.size // count, array.size if whole else BATCH_CELLS):
+        array = np.lib.format.open_memmap(path, mode="r")  # anew, to let go of the pages read
+        array = array.view(np.uint8) if array.dtype.kind == "b" else array
+        if plain:
+            yield Dataset(as_array(array, said.layout)[rows], numbered(rows.stop - rows.start))
+        else:
+            yield Table(pd.DataFrame(array[rows], range(rows.start + 1, rows.stop + 1), copy=False))
 
 
-def read_parquet(path: Path) -> pd.DataFrame:
+def read_parquet(path: Path, whole: bool) -> Iterator[Table]:
     from pyarrow import parquet
 
-    with parsing("a Parquet file"), parquet.ParquetFile(path) as file:
+    with parsing("a Parquet file"), parquet.ParquetFile(path, buffer_size=2**16) as file:
         groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
-        width = file.metadata.num_columns
+        width, first = file.metadata.num_columns, 1
         cells = sum(group.column(j).num_values for group in groups for j in range(width))
-        check_size(cells // max(width, 1), width)
-        return file.read().to_pandas(split_blocks=False, self_destruct=True)
+        check_size(cells // max(width, 1) * whole, width)
+        rows = max(1, file.metadata.num_rows * BATCH_CELLS // max(cells, 1))
+        for part in [file.read()] if whole or cells <= BATCH_CELLS else file.iter_batches(rows):
+            yield frame_table(part.to_pandas(), typed=False, first=first)
+            first += len(part)
 
 
-def read_workbook(path: Path, layout: Layout) -> Table:
+def read_feather(path: Path) -> Table:
+    with parsing("a Feather file"):
+        return frame_table(pd.read_feather(path), typed=False)
+
+
+def read_workbook(path: Path, said: Layout) -> Iterator[Table]:
     """A sheet is read as the CSV file that it would be saved as, so the same rules hold."""
     import openpyxl
 
-    with parsing("an Excel workbook"), tempfile.TemporaryDirectory() as folder:
-        check_unpacked_size(path, MAX_WORKBOOK_BYTES)
-        text = Path(folder, "sheet.csv")
-        book = openpyxl.load_workbook(path, read_only=True, data_only=True)
-        with closing(book), text.open("w", encoding="utf-8", newline="") as file:
-            sheet = _sheet(book, layout)
-            sheet.reset_dimensions()  # some programs write wrong ones
-            csv.writer(file, delimiter="\t").writerows(sheet.values)
-        return read_delimited(text, replace(layout, encoding="utf-8"), "\t")
+    with parsing("an Excel workbook"):
+        open_zip(path, MAX_WORKBOOK_BYTES).close()
+        with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
+            csv.writer(text := io.StringIO(newline=None), "excel-tab").writerows(_rows(book, said))
+    text.seek(0)
+    return read_blocks(text, find_dialect(text, said, "\t"))
 
 
-def check_unpacked_size(path: Path, limit: int = MAX_BYTES) -> None:
-    with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > limit:
-            raise InputError(f"unpacked, the file exceeds the limit of {limit / 1e9:g} GB")
+def open_zip(path: Path, limit: int = MAX_BYTES) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(path)
+    if sum(member.file_size for member in archive.infolist()) > limit:
+        raise InputError(f"unpacked, the file exceeds the limit of {limit / 1e9:g} GB")
+    return archive
 
 
-def _sheet(book: Any, layout: Layout) -> Any:
-    sheets = {sheet.title: sheet for sheet in book.worksheets}
-    if layout.sheet is not None:
-        known = dict(enumerate(sheets.values(), 1)) | sheets
-        for name, sheet in reversed(known.items()):
-            if str(name).lower() == str(layout.sheet).lower():
-                return sheet
-        raise InputError(f"no sheet {layout.sheet!r}: there are {listed(sheets, 8)}")
-    filled = [
-        name
-        for name, sheet in sheets.items()
-        if any(
-            isinstance(cell, int | float)
-            for row in sheet.iter_rows(max_row=200, values_only=True)
-            for cell in row
+def _rows(book: Any, said: Layout) -> Iterator[list[Any]]:
+    """The values of a sheet. Cells that are merged downwards all have the value of the top one."""
+    from openpyxl.utils import range_boundaries
+
+    sheet = _sheet(book, said)
+    sheet.reset_dimensions()  # some programs write wrong ones
+    xml = sheet._get_source().read()  # a read-only sheet shows neither merged cells nor formulas
+    if cells := [cell.decode() for cell in _NO_VALUE.findall(xml)]:
+        reason = "formulas with no stored value: open the workbook in a spreadsheet and save it"
+        warnings.warn(
+            f"the cells {listed(cells)} are read as empty. They hold {reason}", stacklevel=2
         )
-    ]
+    merged: dict[int, list[int]] = {}
+    for span in re.findall(rb'<mergeCell ref="([\w:]+)"', xml):
+        column, top, _, bottom = range_boundaries(span.decode())
+        merged |= {row: [*merged.get(row, []), column - 1] for row in range(top + 1, bottom + 1)}
+    above: dict[int, Any] = {}
+    for number, row in enumerate(sheet.values, 1):
+        above = dict(enumerate(row)) | {j: above.get(j) for j in merged.get(number, ())}
+        yield [above.get(j) for j in range(max(above, default=0) + 1)]
+
+
+def _sheet(book: Any, said: Layout) -> Any:
+    sheets = {sheet.title: sheet for sheet in book.worksheets}
+    if said.sheet is not None:
+        known = {
+            str(k).lower(): one for k, one in [*enumerate(book.worksheets, 1), *sheets.items()]
+        }
+        if str(said.sheet).lower() not in known:
+            raise InputError(f"no sheet {said.sheet!r}: there are {listed(sheets, 8)}")
+        return known[str(said.sheet).lower()]
+    heads = {name: chain(*one.iter_rows(1, 200, values_only=True)) for name, one in sheets.items()}
+    filled = [name for name, head in heads.items() if {int, float} & {*map(type, head)}]
     if len(filled) > 1:
+        choice = option("sheet", filled[0])
         raise InputError(
-            f"the sheets {listed(filled, 8)} all hold numbers: choose one, as in "
-            f"{option('sheet', filled[0])}"
+            f"the sheets {listed(filled, 8)} all hold numbers: choose one, as in {choice}"
         )
     return sheets[filled[0]] if filled else book.worksheets[0]
 
@@ -94,14 +133,7 @@ def _sheet(book: Any, layout: Layout) -> Any:
 def parsing(what: str) -> Iterator[None]:
     try:
         yield
-    except (InputError, UnicodeError):
+    except InputError:
         raise
-    except (
-        ValueError,
-        LookupError,
-        OSError,
-        SyntaxError,
-        RuntimeError,
-        zipfile.BadZipFile,
-    ) as error:
+    except _DAMAGE as error:
         raise InputError(f"cannot be read as {what}: {error}") from error

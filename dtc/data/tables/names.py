@@ -41,10 +41,12 @@ _HINTS = (
     ("index", False, r"index|idx|row|no|nr|season"),
 )
 
-TIME_OF_DAY = r"(\d+):(\d\d)(?::(\d\d(?:[.,]\d+)?))?(?: ?([ap])\.?m\.?)?"
+_TIME_OF_DAY = r"\d+:\d\d(:\d\d([.,]\d+)?(\.\d{3})*)?( ?[ap]\.?m\.?)?( ?([a-z]{2,3}t|utc|z))?"
 DATE = re.compile(
     r"\d{4}[-/]\d\d?([-/]\d\d?)?([T ].*|/\d\d:.*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}([T ,].*)?"
-    rf"|(\d+ days?,? )?{TIME_OF_DAY}|({WEEKDAY},? )?(\d\d?[-. ]+)?{_MONTH}[-., ]+\d[\d,: ]*([ap]m)?"
+    r"|(19|20)\d\d(-[0-3]\d\d[T ]\d\d:|[01]\d[0-3]\d[T_ ]\d\d:?\d\d).*"
+    rf"|(\d+ days?,? )?{_TIME_OF_DAY}"
+    rf"|({WEEKDAY},? )?(\d\d?[-. ]+)?{_MONTH}[-., ]+\d[\d, ]*(:.*|[ap]m)?"
     r"|\d{4}\.\d\d\.\d\d.*|\d{4}[- ]?[QWM]\d\d?|\d\d?/\d{4}|\d\d? ?[ap]m",
     re.IGNORECASE,
 )
@@ -106,14 +108,14 @@ def in_order(name: str) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())]
 
 
-def names_a_moment(name: str) -> bool:
+def is_moment(name: str) -> bool:
     """Such as "2020-01", "13:30", "March" or "hour_7"; a bare number could be anything."""
     if stem(name) == "":
         return not re.fullmatch(r"[-+.,\de]+", name.lower())
     return stem(name) in _STEP_WORDS
 
 
-def names_a_series(name: str) -> bool:
+def is_series(name: str) -> bool:
     """Such as "Paris" or "sensor_7"."""
     return stem(name) is None or bool(re.fullmatch(_THING.replace("|sample", ""), stem(name) or ""))
 

@@ -1,9 +1,8 @@
-"""The one reader of users' data. It goes one way: parse, decide the layout, gather, even the times.
+"""The one reader of users' data. It goes one way: parse, decide, gather, even the times.
 
 docs/reading.md lists the layouts and the rules.
 """
 
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,21 +16,24 @@ from dtc.data.clock import span_text
 from dtc.data.cut import cut
 from dtc.data.dataset import Dataset, listed, numbered
 from dtc.data.grid import Samples
+from dtc.data.mms.names import holds_cdfs
 from dtc.data.series import extent
-from dtc.data.tables.columns import Columns
+from dtc.data.tables.folders import named_files, open_recordings, paths_in
 from dtc.data.tables.frames import open_data
 from dtc.data.tables.gather import gather_samples
 from dtc.data.tables.layout import Layout
-from dtc.data.tables.plan import choose_layout
-from dtc.data.tables.sources import open_paths, paths_in
-from dtc.data.tables.tall import column_uses, sample_uses
+from dtc.data.tables.plan import Plan
+from dtc.data.tables.roles import Roles
+from dtc.data.tables.rules import choose_layout
+from dtc.data.tables.sources import open_file
+from dtc.data.tables.table import Table
+from dtc.data.tables.tall import plan_columns, plan_samples
 from dtc.data.tables.text import naming
-from dtc.data.tables.wide import gather_rows
+from dtc.data.tables.wide import gather_rows, plan_rows
 from dtc.errors import InputError, option
 
 INFER = Layout()
 MOST_SENSORS = 30  # with more columns, a table is hardly one recording
-_ARCHIVE_NAME = re.compile(r".*_(TRAIN|TEST)(\.(?i:tsv|txt))?")
 
 
 def read_table(
@@ -43,31 +45,17 @@ def read_table(
     are named in `left_out`. `channels` are those of a model that the series are meant for. With
     `fitting`, an array too large for a fit is refused before it is read.
     """
-    dataset = read_all(path, layout, channels, fitting)
-    with naming(dataset.source):
-        refuse_infinities(dataset)
-        return _described(without_empty(dataset).dataset)
+    return checked(read_all(path, layout, channels, fitting))
 
 
 def read_all(
-    source: Any,
-    layout: Layout = INFER,
-    channels: tuple[str, ...] = (),
-    fitting: bool = False,
-    n_channels: int | None = None,
+    source: Any, layout: Layout, channels: tuple[str, ...], fitting: bool, n_channels: int = 0
 ) -> Dataset:
     """As `read_table`, but unchecked, and with a place for every series, however empty."""
-    recording = layout.window is not None
-    with naming(name := _name(source)):
-        found, about = _gather(source, layout, recording, channels, fitting, n_channels)
-        if recording:
-            samples = found if isinstance(found, Samples) else grid.samples_of(found)
-            dataset = cut(samples, str(layout.window), str(layout.hop or layout.window))
-        elif isinstance(found, Samples):
-            dataset = grid.from_samples(found, layout.stretch)
-        else:
-            dataset = replace(found, times=None) if layout.stretch else found
-    return _titled(replace(dataset, stretch=layout.stretch or dataset.stretch), name, about)
+    with naming(title := title_of(source)):
+        recording = layout.window is not None
+        plan = _plan(source, layout, recording, channels, fitting, n_channels)
+        return as_series(plan, layout, title)
 
 
 def read_recording(
@@ -79,83 +67,44 @@ def read_recording(
     times, sorted and distinct, and `row_steps` says where the rows went if they were reordered.
     `channels` picks columns by name, and puts them in that order.
     """
-    with naming(name := _name(source)):
-        found, about = _gather(source, layout, True, channels, False, len(channels) or None)
+    with naming(title := title_of(source)):
+        plan = _plan(source, layout, True, channels, False, len(channels))
+        found, remarks = _gather(plan, layout, recording=True)
         if len(found.ids) != 1:
             raise InputError(f"expected one recording, but found the series {listed(found.ids)}")
-        if layout.stretch and isinstance(found, Samples):
-            found = replace(found, times=None)
-        dataset = found if isinstance(found, Dataset) else grid.as_recording(found, even)
-        refuse_infinities(dataset)
+        if isinstance(found, Samples):
+            found = grid.as_recording(replace(found, times=None) if layout.stretch else found, even)
         if channels:
             model = Dataset(np.empty((0, len(channels), 0)), numbered(0), channels=channels)
-            dataset = pick_channels(dataset, model)
-        return _described(_titled(without_empty(dataset).dataset, name, about))
+            found = pick_channels(found, model)
+        return checked(_titled(found, plan, title, remarks))
 
 
-def _gather(
-    source: Any,
-    layout: Layout,
-    recording: bool,
-    channels: tuple[str, ...],
-    fitting: bool,
-    n_channels: int | None,
-) -> tuple[Samples | Dataset, str]:
-    """The source's series or samples, and what is to be said about how they were read."""
-    if isinstance(source, Dataset):
-        return replace(source, description=""), ""
-    if paths := paths_in(source):
-        table = open_paths(paths, layout, fitting)
+def decide(table: Table, said: Layout, recording: bool, channels: tuple[str, ...]) -> Plan:
+    roles = Roles(table, said)
+    if (layout := choose_layout(roles, recording)) == "long":
+        return plan_samples(roles, recording, channels)
+    return plan_rows(roles) if layout == "wide" else plan_columns(roles)
+
+
+def as_series(plan: Plan | Dataset, said: Layout, title: str) -> Dataset:
+    """Follow a plan, to series on an even grid or to the windows of a recording."""
+    found, remarks = _gather(plan, said, recording=said.window is not None)
+    if said.window is not None:
+        samples = found if isinstance(found, Samples) else grid.samples_of(found)
+        dataset = cut(samples, str(said.window), str(said.hop or said.window))
+    elif isinstance(found, Samples):
+        dataset = grid.from_samples(found, said.stretch)
     else:
-        table = open_data(source, layout, recording, n_channels)
-    if isinstance(table, Dataset):
-        return table, ""
-    if paths and _ARCHIVE_NAME.fullmatch(paths[0].name) and not (table.names or table.joined):
-        layout = replace(layout, layout=layout.layout or "wide")
-        if layout.label_column is layout.id_column is layout.value_columns is None:
-            table.roles |= {0: "label"} if table.is_whole(0) else {}
-
-    columns = Columns(table, layout)
-    shape = choose_layout(columns, recording)
-    if shape == "long":
-        uses = sample_uses(columns, recording, channels)
-        how = "a row per sample" * bool(uses.ids)
-        how = f"a series per {'file' if paths else 'frame'}" if table.joined else how
-        samples = gather_samples(table, uses, layout)
-        return samples, uses.remarks(table, how, name_values=recording or len(uses.values) > 1)
-    if shape == "wide":
-        (dataset, uses), unit, how = gather_rows(columns), None, ""
-    else:
-        uses, how = column_uses(columns), "a column per series"
-        samples = gather_samples(table, uses, layout)
-        titles = np.array([table.name(j) or str(j + 1) for j in uses.values])
-        ids = titles if table.names else numbered(len(titles))
-        dataset = Dataset(
-            np.ascontiguousarray(samples.values.T)[:, None],
-            ids,
-            times=samples.times,
-            zone=samples.zone,
-        )
-        unit, window = samples.unit_seconds, option("window", "1d" if uses.time else 100)
-        if not recording and 1 < len(ids) <= MOST_SENSORS:
-            how += f" (if they are one recording, pass {window}, or see dtc states)"
-    return dataset if layout.stretch else grid.evened(dataset, unit), uses.remarks(table, how)
+        dataset = replace(found, times=None) if said.stretch else found
+    return _titled(replace(dataset, stretch=said.stretch or dataset.stretch), plan, title, remarks)
 
 
-def _name(source: Any) -> str:
-    """The source as errors name it."""
-    if isinstance(source, Dataset):
-        return source.source
-    paths = paths_in(source)
-    return f"{paths[0]}{f' and {len(paths) - 1} more' * (len(paths) > 1)}" if paths else ""
-
-
-def _titled(dataset: Dataset, name: str, about: str) -> Dataset:
-    return replace(dataset, title=dataset.title or Path(name).name, source=name).noting(about)
-
-
-def _described(dataset: Dataset) -> Dataset:
-    """With its size in front of the remarks, and what is missing after them."""
+def checked(dataset: Dataset) -> Dataset:
+    """Less empty series, with its size in front of the remarks, and what is missing after them."""
+    with naming(dataset.source):
+        refuse_infinities(dataset)
+        dataset = without_empty(dataset).dataset
     count, channels, width = dataset.values.shape
     _, last, counts = extent(dataset.values)
     lengths = last + 1 if dataset.times is None else np.full(count, width)
@@ -166,8 +115,7 @@ def _described(dataset: Dataset) -> Dataset:
     parts = [" × ".join(size), dataset.description]
     if dataset.times is not None and dataset.times.dtype.kind == "M":
         parts[0] += f", {span_text(dataset.times, dataset.zone)}"
-    if dataset.zone:
-        parts[0] += f" ({dataset.zone})"
+    parts[0] += f" ({dataset.zone})" * bool(dataset.zone)
     if (counts < lengths).any():
         gaps = int(channels * lengths.sum() - np.count_nonzero(~np.isnan(dataset.values)))
         parts.append(f"{gaps:,} missing value{'s' * (gaps > 1)}")
@@ -176,3 +124,68 @@ def _described(dataset: Dataset) -> Dataset:
     description = "; ".join(filter(None, [*parts, dataset.left_out_remark()]))
     values = dataset.values[..., :longest]
     return replace(dataset, values=values, ids=dataset.ids.astype(str), description=description)
+
+
+def title_of(source: Any) -> str:
+    """The source as errors name it."""
+    if paths := paths_in(source):
+        return f"{paths[0]}{f' and {len(paths) - 1} more' * (len(paths) > 1)}"
+    return source.source if isinstance(source, Dataset) else ""
+
+
+def _plan(
+    source: Any, said: Layout, recording: bool, names: tuple[str, ...], fitting: bool, count: int
+) -> Plan | Dataset:
+    """A plan for a table, or the series themselves if the source has no columns to judge."""
+    if isinstance(source, Dataset):
+        return replace(source, description="")
+    if not (paths := paths_in(source)):
+        found = open_data(source, said, recording, count)
+    elif holds_cdfs(paths):
+        from dtc.data.cdfs import read_cdfs  # it loads cdflib and SciPy
+
+        return read_cdfs(paths, said)
+    else:
+        with named_files(paths) as files:
+            first, *more = files.values()
+            found = open_recordings(files, said) if more else open_file(first, said, fitting)
+    return found if isinstance(found, Dataset) else decide(found, said, recording, names)
+
+
+def _gather(plan: Plan | Dataset, said: Layout, recording: bool) -> tuple[Any, list[str]]:
+    """The plan's `Samples` or series, and what is to be said about how they were read."""
+    if isinstance(plan, Dataset):
+        return plan, [plan.description]
+    table, unit = plan.table, None
+    if plan.layout == "wide":
+        dataset = gather_rows(plan, said)
+        remarks = [*plan.remarks(False), dataset.description]
+    else:
+        samples, remarks = gather_samples(plan, said)
+        remarks = (
+            plan.remarks(plan.layout == "long" and (recording or bool(plan.values[1:]))) + remarks
+        )
+        if plan.layout == "long":
+            each = f"a series per {'frame' if table.typed else 'file'}"
+            return samples, [
+                each if table.source else "a row per sample" * bool(plan.ids),
+                *remarks,
+            ]
+        ids = [column.name or str(column.place + 1) for column in plan.values]
+        values, unit = np.ascontiguousarray(samples.values.T)[:, None], samples.unit_seconds
+        dataset = Dataset(values, np.array(ids) if table.names else numbered(len(ids)))
+        dataset = replace(dataset, times=samples.times, zone=samples.zone)
+        window = option("window", "1d" if plan.time else 100)
+        advice = f" (if they are one recording, pass {window}, or see dtc states)"
+        sensors = not recording and 1 < len(ids) <= MOST_SENSORS
+        remarks.insert(0, "a column per series" + advice * sensors)
+    return dataset if said.stretch else grid.evened(dataset, unit), remarks
+
+
+def _titled(dataset: Dataset, plan: Plan | Dataset, title: str, remarks: list[str]) -> Dataset:
+    label = (
+        plan.label_column if isinstance(plan, Dataset) else "".join(c.title for c in plan.labels)
+    )
+    about = "; ".join(filter(None, dict.fromkeys([*remarks, dataset.description])))
+    name = dataset.title or Path(title).name
+    return replace(dataset, title=name, source=title, description=about, label_column=label)

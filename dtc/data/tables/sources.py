@@ -1,108 +1,93 @@
-"""Files and folders, parsed: into a `Table`, or into series if they have no columns to judge."""
+"""A file, parsed: into `Table`s, or into series if it has no columns to judge."""
 
-import os
-import tempfile
-import zipfile
-from contextlib import suppress
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from dtc.data.arrays import as_array
-from dtc.data.dataset import Dataset, numbered
-from dtc.data.series import check_fit_size
-from dtc.data.tables import formats, names
-from dtc.data.tables.delimited import MAX_BYTES, read_delimited
-from dtc.data.tables.frames import frame_table, joined
+from dtc.data.dataset import Dataset
+from dtc.data.tables import formats
+from dtc.data.tables.delimited import NoRows, find_dialect, read_blocks
 from dtc.data.tables.layout import Layout
-from dtc.data.tables.table import MAX_COLUMNS, NoRows, Table
-from dtc.data.tables.tagged import read_arff, read_ts
-from dtc.data.tables.text import naming
+from dtc.data.tables.table import Table, check_size
+from dtc.data.tables.tagged import read_tagged
 from dtc.errors import InputError, option
 
-_UNSUPPORTED = (".xls", ".ods", ".json", ".npz", ".pkl", ".mat", ".h5", ".gz")
-_IN_FOLDERS = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".parquet", ".pq", ".npy")
+_ARCHIVE_NAME = re.compile(r".*_(TRAIN|TEST)(\.(?i:tsv|txt))?")
+_OTHER_FORMATS = {  # by how their files start
+    "HDF5 or NetCDF": rb"\x89HDF|CDF[\x01\x02\x05]",
+    "MATLAB": rb"MATLAB \d",
+    "compressed": rb"\x1f\x8b|BZh\d|\xfd7zXZ",
+    "zipped (.zip, .xlsx, .ods, .npz)": rb"PK\x03\x04",
+    "old Excel (.xls)": rb"\xd0\xcf\x11\xe0",
+    "pickle": rb"\x80[\x02-\x05]",
+    "JSON": rb'\s*(\{\s*"|\[\s*[\[{])',
+    "binary": rb"(?s)(?!\xff\xfe|\xfe\xff).*?(\0\0\0|[\x01-\x07])",
+}
 
 
-def paths_in(source: Any) -> list[Path]:
-    """The files or folders that `source` names; none if it is data."""
-    parts = source if isinstance(source, list | tuple) else [source]
-    named = all(isinstance(part, str | os.PathLike) for part in parts)
-    return list(map(Path, parts)) if named else []
+def open_file(path: Path, said: Layout, fitting: bool = False) -> Table | Dataset:
+    """All of a file. With `fitting`, an array too large for a fit is refused before it is read."""
+    if path.suffix.lower() != ".npy" and path.stat().st_size > formats.MAX_BYTES:
+        raise InputError(f"the file exceeds the limit of {formats.MAX_BYTES / 1e9:g} GB")
+    return stacked(open_parts(path, said, True, fitting))
 
 
-def open_paths(paths: list[Path], layout: Layout, fitting: bool) -> Table | Dataset:
-    """One file, or a series in each of several, named by its path below the folder they share."""
-    files = [file for path in paths for file in (_files_in(path) if path.is_dir() else [path])]
-    if len(files) == 1:
-        return _open_file(files[0], layout, fitting)
-    if sum(file.stat().st_size for file in files if file.exists()) > MAX_BYTES:
-        raise InputError(f"together, the files exceed the limit of {MAX_BYTES / 1e9:g} GB")
-    root = Path(os.path.commonpath([file.absolute().parent for file in files]))
-    short = [file.absolute().relative_to(root) for file in files]
-    stems = [path.with_suffix("") for path in short]
-    tables: dict[str, Table | None] = {}
-    for path, name in zip(short, stems if len(set(stems)) == len(stems) else short, strict=True):
-        tables[name.as_posix()] = None
-        with naming(path), suppress(NoRows):
-            table = _open_file(root / path, layout, fitting=False)
-            if not isinstance(table, Table) or len(table.kinds) > max(len(table), 50):
-                raise InputError("each of several files must hold one series, in rows of samples")
-            tables[name.as_posix()] = table
-    return joined(tables)
-
-
-def _files_in(folder: Path) -> list[Path]:
-    """Its tables, at any depth, less hidden files, notes and the outputs of a run."""
-    found = []
-    for path in folder.rglob("*"):
-        hidden = any(part.startswith((".", "__", "~$")) for part in path.relative_to(folder).parts)
-        output = path.stem.lower() in ("labels", "unusual", "readme", "license")
-        if path.suffix.lower() in _IN_FOLDERS and path.is_file() and not hidden and not output:
-            found.append(path)
-    if not found:
-        raise InputError(f"holds no {', '.join(_IN_FOLDERS[:-1])} or {_IN_FOLDERS[-1]} file")
-    return sorted(found, key=lambda path: names.in_order(path.as_posix()))
-
-
-def _open_file(path: Path, layout: Layout, fitting: bool) -> Table | Dataset:
+def open_parts(
+    path: Path, said: Layout, whole: bool = False, fitting: bool = False
+) -> Iterator[Table | Dataset]:
+    """A file's rows, a few megabytes at a time unless it is wanted `whole`."""
     suffix, size = path.suffix.lower(), path.stat().st_size
-    if suffix in _UNSUPPORTED:
-        raise InputError(
-            f"{suffix} files are not supported: save the series as CSV, .xlsx, .npy or Parquet"
-        )
-    if not path.is_file():
-        raise InputError("not a file")
-    if not size:
-        raise NoRows("the file is empty")
+    if not path.is_file() or not size:
+        raise NoRows("the file is empty") if path.is_file() else InputError("not a file")
+    with path.open("rb") as file:
+        start = file.read(200)
     if suffix == ".npy":
-        array = formats.read_npy(path)
-        if fitting:
-            check_fit_size(array.size)
-        if array.ndim == 3 or (array.shape[-1] > MAX_COLUMNS and array.ndim == 2):
-            values = as_array(array, layout.layout)
-            return Dataset(values, numbered(len(values)))
-        return Table(pd.DataFrame(array, index=range(1, len(array) + 1), copy=False))
-    if suffix == ".zip":
-        with tempfile.TemporaryDirectory() as folder:
-            with formats.parsing("a zip file"), zipfile.ZipFile(path) as archive:
-                formats.check_unpacked_size(path)
-                archive.extractall(folder)
-            return open_paths([Path(folder)], layout, fitting)
-    if size > MAX_BYTES:
-        raise InputError(f"the file exceeds the limit of {MAX_BYTES / 1e9:g} GB: save it as .npy")
-    if suffix in (".parquet", ".pq"):
-        return frame_table(formats.read_parquet(path), typed=False)
-    if suffix in (".xlsx", ".xlsm"):
-        return formats.read_workbook(path, layout)
+        yield from formats.read_npy(path, said, whole, fitting)
+    elif suffix in (".parquet", ".pq") or start.startswith(b"PAR1\x15"):
+        yield from formats.read_parquet(path, whole)
+    elif start.startswith(b"ARROW1\0"):
+        yield formats.read_feather(path)
+    elif suffix in (".xlsx", ".xlsm"):
+        yield from formats.read_workbook(path, said)
+    elif kind := next((k for k, sign in _OTHER_FORMATS.items() if re.match(sign, start)), None):
+        advice = "save the series as CSV, .xlsx, .npy or Parquet"
+        raise InputError(f"a {kind} file, which cannot be read under this name: {advice}")
+    else:
+        yield from _text_parts(path, said)
+
+
+def stacked(parts: Iterable[Table | Dataset]) -> Table | Dataset:
+    """Consecutive parts of one file, as one."""
+    found, rows, width = [], 0, 0
+    for part in parts:
+        if isinstance(part, Dataset):
+            return part
+        found.append(part)
+        if len(found) > 1:
+            rows, width = sum(map(len, found)), max(width, part.frame.shape[1])
+            check_size(rows, width)
+    if not sum(map(len, found)):
+        raise NoRows("the file has no rows of data")
+    return replace(found[-1], frame=pd.concat([t.frame for t in found])) if found[1:] else found[0]
+
+
+def _text_parts(path: Path, said: Layout) -> Iterator[Table | Dataset]:
+    # The UCR archive's files have the label first, whatever the values look like.
+    guess = said.label_column is said.id_column is said.value_columns is None
+    archive = guess and _ARCHIVE_NAME.fullmatch(path.name)
     try:
-        if suffix == ".ts":
-            return read_ts(path, layout)
-        return read_arff(path, layout) if suffix == ".arff" else read_delimited(path, layout)
+        with path.open(encoding=said.encoding) as file:
+            if path.suffix.lower() in (".ts", ".arff"):
+                yield read_tagged(file.read(), said)
+                return
+            for table in read_blocks(file, find_dialect(file, said)):
+                labelled = archive and not table.names and table.columns[0].is_whole
+                yield replace(table, roles={0: "label"}) if labelled else table
     except UnicodeError as error:
-        name = layout.encoding.removesuffix("-sig").upper()
+        name, example = said.encoding.removesuffix("-sig").upper(), option("encoding", "cp1252")
         raise InputError(
-            f"not {name} text: save it as CSV UTF-8, or name its encoding, as in "
-            f"{option('encoding', 'cp1252')}"
+            f"not {name} text: save it as CSV UTF-8, or name its encoding, as in {example}"
         ) from error

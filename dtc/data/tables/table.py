@@ -1,252 +1,232 @@
-"""A file's columns, before anything is known about what they mean."""
+"""A file's columns, before anything is known about what they mean. A table never changes."""
 
 import re
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from dtc.data.tables.layout import Column, Columns
-from dtc.data.tables.names import DATE, NO_HINT, Hint, hint
-from dtc.data.tables.text import GROUPED, is_missing, is_number
+from dtc.data.dataset import listed
+from dtc.data.tables.layout import Columns
+from dtc.data.tables.names import DATE
+from dtc.data.tables.text import as_text, is_missing, is_number, parse_numbers
 from dtc.errors import InputError
 
-MAX_CELLS = 250_000_000
-MAX_COLUMNS = 200_000
-
-
-class NoRows(InputError):
-    """A file with nothing in it, or only a header."""
+MAX_CELLS, MAX_COLUMNS = 250_000_000, 200_000
+HEAD = 10_000  # rows: enough to tell whether a column rises or repeats
+SOURCE = -1  # in several recordings that were joined, the column that names them
+ISTP_FILL = -1e31  # how space physics archives write a missing value
 
 
 def check_size(rows: int, columns: int) -> None:
-    if columns > MAX_COLUMNS:
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise InputError(
-            f"{columns:,} columns exceed the limit of {MAX_COLUMNS:,}: "
-            "save the series as .npy, or as a column each"
-        )
-    if rows * columns > MAX_CELLS:
-        raise InputError(
-            f"{rows:,} rows × {columns:,} columns exceed the limit of {MAX_CELLS:,} cells: "
-            "split the file, or save the series as .npy"
+            f"{rows:,} rows × {columns:,} columns exceed the limit of {MAX_CELLS:,} cells, or the "
+            f"limit of {MAX_COLUMNS:,} columns: split the file, or save the series as .npy"
         )
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column of a `Table`. Each fact about it is worked out once, when it is first needed."""
+
+    frame: pd.DataFrame = field(repr=False)
+    place: int  # from 0
+    name: str = ""
+    role: str | None = None  # if the source itself declares one
+    decimal: str = "."
+    numeric: bool = False  # its parser found numbers, so its cells need no look
+
+    @cached_property
+    def cells(self) -> pd.Series:
+        return self.frame[self.place].rename(self.name)
+
+    @cached_property
+    def kind(self) -> str:
+        """What most cells hold: "number", "date", "text" or, if none is filled, "empty"."""
+        if self.numeric or self.cells.dtype.kind in "Mm":
+            return "number" if self.numeric else "date"
+        spread = map(as_text, self.cells.iloc[:: max(1, len(self.frame) // 200)])
+        filled = [cell for cell in spread if not is_missing(cell)]
+        if not (filled := filled or [cell for cell in self.coded[1] if not is_missing(cell)]):
+            return "empty"
+        if 2 * sum(map(is_number, filled)) >= len(filled):
+            return "number"
+        return "date" if 2 * sum(bool(DATE.fullmatch(c)) for c in filled) > len(filled) else "text"
+
+    @property
+    def title(self) -> str:
+        """As messages call it."""
+        return f"column {self.name[:40]!r}" if self.name else f"column {self.place + 1}"
+
+    @property
+    def spelled(self) -> str | int:
+        """As an option takes it."""
+        return self.place + 1 if re.fullmatch(r"(?i)\d*|none|.*,.*", self.name) else self.name
+
+    def at(self, row: int) -> str:
+        return f"{row_title(self.frame, row)}, {self.title}"
+
+    @cached_property
+    def distinct(self) -> tuple[np.ndarray, pd.Index]:
+        """Each row's code, and the distinct cells in order of first appearance."""
+        index = pd.Index(self.cells, dtype=self.cells.dtype)
+        if index.dtype != "category" and index.is_monotonic_increasing and index.is_unique:
+            return np.arange(len(index)), index  # such as a million times, which are slow to hash
+        return pd.factorize(index, use_na_sentinel=False)
+
+    @cached_property
+    def coded(self) -> tuple[np.ndarray, np.ndarray]:
+        """As `distinct`, but with the cells as stripped text."""
+        again, text = pd.factorize(np.array(list(map(as_text, self.distinct[1].tolist())), object))
+        return again[self.distinct[0]], text
+
+    @property
+    def repeats(self) -> float:
+        """The mean number of rows that share a cell."""
+        return len(self.frame) / len(self.distinct[1])
+
+    @cached_property
+    def loose(self) -> np.ndarray:
+        """The cells as numbers, with NaN for anything else."""
+        if self.cells.dtype.kind in "fiub":
+            return self.cells.to_numpy(float, na_value=np.nan)
+        return parse_numbers(self.coded[1], self.decimal)[self.coded[0]]
+
+    def strict(self) -> np.ndarray:
+        """The cells as numbers. Text that does not mean "missing" is an error."""
+        if self.cells.dtype.kind not in "fiub":
+            codes, text = self.coded
+            for code in pd.unique(codes[np.isnan(self.loose)]):
+                if not is_missing(cell := text[code]):
+                    where = self.at(int(np.argmax(codes == code)))
+                    mark = " with a decimal comma" * (self.decimal == ",")
+                    raise InputError(f"{where}: {cell[:40]!r} is not a number{mark}")
+        return self.loose
+
+    @cached_property
+    def steps(self) -> np.ndarray:
+        """The change from each of the first rows to the next."""
+        return np.diff(self.loose[:HEAD])
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return not any((np.abs(x - np.rint(x)) > 0).any() for x in (self.loose[:99], self.loose))
+
+    @property
+    def is_flag(self) -> bool:
+        """Zeros and ones, and nothing else."""
+        return self.is_whole and (np.fmin.reduce(self.loose) >= 0 < np.fmax.reduce(self.loose) == 1)
+
+    @property
+    def is_counter(self) -> bool:
+        """Whether it only numbers the rows."""
+        return len(self.steps) > 3 and bool((self.steps == 1).all())
+
+    def rises(self, share: float = 1) -> bool:
+        """Whether it grows from each row to the next, or in this share of them."""
+        return len(self.steps) >= 7 and bool(np.mean(self.steps > 0) >= share)
+
+    @property
+    def is_even(self) -> bool:
+        """Whether it nearly always grows by the same step, as sampling times do."""
+        return self.rises(0.9) and share_alike(self.steps) > 0.9
+
+
+@dataclass(frozen=True, eq=False)
 class Table:
-    """Columns are known by their place in the file, from 0; the index is the row number, from 1."""
+    """The frame's columns are their places, from 0, and its index is the row number, from 1."""
 
     frame: pd.DataFrame
-    names: list[str] = field(default_factory=list)  # none without a header
+    names: Sequence[str] = ()  # none without a header
     decimal: str = "."
-    notes: list[str] = field(default_factory=list)  # what the description should mention
-    roles: dict[int, str] = field(default_factory=dict)  # those that the source itself declares
+    notes: tuple[str, ...] = ()  # what the description should mention
+    roles: Mapping[int, str] = field(default_factory=dict)  # those that the source itself declares
     typed: bool = False  # made in Python, where a bare matrix always has a series in each row
-    joined: bool = False  # several recordings, one below the other; the first column names them
-    _stamps: dict[int, np.ndarray | None] = field(default_factory=dict, repr=False)
-    _distinct: dict[int, tuple[np.ndarray, pd.Index]] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return len(self.frame)
 
     @cached_property
-    def kinds(self) -> list[str]:
-        """What most cells of each column hold: "number", "date", "text" or, if none, "empty"."""
-        filled = self.frame.head(100).notna().any()
+    def columns(self) -> list[Column]:
+        frame, names = self.frame, dict(enumerate(self.names))
+        filled = pd.notna(frame.head(100).to_numpy()).any(axis=0)
+        numeric = [isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in frame.dtypes]
         return [
-            "number" if dtype.kind in "fiu" and seen else self._kind(column)
-            for column, (dtype, seen) in enumerate(zip(self.frame.dtypes, filled, strict=True))
+            Column(frame, j, names.get(j, ""), self.roles.get(j), self.decimal, parsed)
+            for j, parsed in zip(frame.columns, numeric & filled, strict=True)
+            if j != SOURCE
         ]
 
-    def name(self, column: int) -> str:
-        return self.names[column] if column < len(self.names) else ""
+    @cached_property
+    def source(self) -> Column | None:
+        """What names each row's recording, if several were joined."""
+        return Column(self.frame, SOURCE) if SOURCE in self.frame else None
 
-    def hint(self, column: int) -> Hint:
-        if column in self.roles:
-            return Hint(self.roles[column], True)
-        return hint(self.names[column]) if column < len(self.names) else NO_HINT
-
-    def title(self, column: int) -> str:
-        """A column as messages call it."""
-        name = self.name(column)
-        return f"column {name[:40]!r}" if name else f"column {column + 1 - self.joined}"
-
-    def spelled(self, column: int) -> str | int:
-        """A column as an option takes it."""
-        name = self.name(column)
-        usable = name and not name.isdecimal() and "," not in name and self.find(name) == column
-        return name if usable and name.lower() != "none" else column + 1 - self.joined
-
-    def find(self, column: Column) -> int:
+    def find(self, wanted: str) -> Column:
         """The column that a user means. Digits count columns, even under a header of numbers."""
-        wanted = str(column).strip()
-        if wanted.isdecimal() and 1 <= int(wanted) <= len(self.kinds) - self.joined:
-            return int(wanted) - 1 + self.joined
+        if (wanted := wanted.strip()).isdecimal() and 1 <= int(wanted) <= len(self.columns):
+            return self.columns[int(wanted) - 1]
         return self.named(wanted)
 
-    def named(self, wanted: str) -> int:
+    def named(self, wanted: str) -> Column:
         if wanted in self.names:
-            return self.names.index(wanted)
+            return self.columns[self.names.index(wanted)]
         if wanted.lower() in (lowered := [name.lower() for name in self.names]):
-            return lowered.index(wanted.lower())
-        known = f" or by name ({', '.join(map(repr, self.names[:5]))}, ...)" if self.names else ""
-        raise InputError(f"no column {wanted!r}: give one as 1 to {len(self.kinds)}{known}")
+            return self.columns[lowered.index(wanted.lower())]
+        known = f" or by name ({listed(self.names, 8)})" * bool(self.names)
+        raise InputError(f"no column {wanted!r}: give one as 1 to {len(self.columns)}{known}")
 
-    def find_all(self, columns: Columns) -> list[int]:
-        if isinstance(columns, str | int):
-            columns = [columns] if columns in self.names else str(columns).split(",")
-        found: list[int] = []
-        for item in map(str, columns):
-            if item not in self.names and (span := re.fullmatch(r"\s*(\d+)-(\d+)\s*", item)):
-                found += range(self.find(span[1]), self.find(span[2]) + 1)
-            else:
-                found.append(self.find(item))
+    def find_all(self, wanted: Columns) -> list[Column]:
+        if isinstance(wanted, str | int):
+            wanted = [wanted] if wanted in self.names else str(wanted).split(",")
+        found = []
+        for item in map(str, wanted):
+            span = item not in self.names and re.fullmatch(r"\s*(\d+)-(\d+)\s*", item)
+            first, last = map(self.find, span.groups() if span else (item, item))
+            found += self.columns[first.place : last.place + 1]
         return list(dict.fromkeys(found))
 
-    def distinct(self, column: int) -> tuple[np.ndarray, pd.Index]:
-        """Each row's code, and the distinct cells. Remembered: long tables ask many times."""
-        if column not in self._distinct:
-            if len(self._distinct) >= 32:
-                self._distinct.clear()
-            cells, stamps = self.frame[column], self.stamps(column)
-            if stamps is not None and (stamps[1:] > stamps[:-1]).all():
-                self._distinct[column] = np.arange(len(cells)), pd.Index(cells, dtype=object)
-            else:
-                self._distinct[column] = pd.factorize(cells, use_na_sentinel=False)
-        return self._distinct[column]
-
-    def stamps(self, column: int) -> np.ndarray | None:
-        """A long column of plain ISO times, which Arrow parses several times faster than pandas."""
-        cells = self.frame[column]
-        if column not in self._stamps and len(cells) > 10_000 and cells.dtype == object:
-            import pyarrow as pa
-
-            self._stamps[column] = None
-            if self.kinds[column] == "date":
-                with suppress(pa.ArrowException):
-                    text = pa.array(cells.to_numpy(), pa.string())
-                    self._stamps[column] = text.cast(pa.timestamp("ns")).to_numpy()
-        return self._stamps.get(column)
-
-    def coded(self, column: int) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's code, and the distinct cells as text, in order of first appearance."""
-        codes, cells = self.distinct(column)
-        typed = cells.to_numpy(object)
-        convert = str.strip if pd.api.types.infer_dtype(typed, False) == "string" else _as_text
-        text = np.array(list(map(convert, typed)), dtype=object)
-        if (text == typed).all():
-            return codes, text
-        again, text = pd.factorize(text)
-        return again[codes], text
-
-    def groups(self, columns: list[int]) -> tuple[np.ndarray, np.ndarray]:
-        """Rows that read alike in these columns: each row's group, and each group's first row."""
-        codes, *others = [self.coded(column)[0] for column in columns] or [np.zeros(len(self), int)]
-        for more in others:
-            codes = pd.factorize(codes * (more.max() + 1) + more)[0]
-        changes = np.flatnonzero(np.append(True, codes[1:] != codes[:-1]))
-        return codes, changes[~pd.Index(codes[changes]).duplicated()]
-
-    def rows_per(self, *columns: int) -> float:
-        """The mean number of rows that agree in these columns."""
-        if len(columns) == 1:
-            return len(self) / len(self.distinct(columns[0])[1])
-        keys = np.zeros(len(self), np.int64)
-        for place, (codes, cells) in enumerate(map(self.distinct, columns)):
-            keys = (pd.factorize(keys)[0] if place > 2 else keys) * len(cells) + codes
-        if keys.max() < 8 * len(keys):  # counting is several times faster than hashing
-            return len(self) / np.count_nonzero(np.bincount(keys))
-        return len(self) / len(pd.unique(keys))
-
-    def is_whole(self, column: int) -> bool:
-        if self.frame[column].dtype.kind in "iu":
-            return True
-        values = self.loose(column)
-        return not any((np.abs(some - np.rint(some)) > 0).any() for some in (values[:99], values))
-
-    def text(self, column: int) -> np.ndarray:
-        codes, cells = self.coded(column)
-        return cells[codes]
-
-    def loose(self, column: int) -> np.ndarray:
-        """A column as numbers, with NaN for anything else."""
-        if self.frame[column].dtype.kind in "fiub":
-            return self.frame[column].to_numpy(float, na_value=np.nan)
-        codes, cells = self.coded(column)
-        return self.parse_numbers(cells)[codes]
-
-    def numbers(self, columns: list[int]) -> np.ndarray:
+    def numbers(self, columns: list[Column]) -> np.ndarray:
         """(rows, columns), with NaN where a value is missing. Text or an infinity is an error."""
-        dtypes = self.frame.dtypes.tolist()
-        parsed = [j for j in columns if isinstance(dtypes[j], np.dtype) and dtypes[j].kind in "fiu"]
-        if parsed == list(range(columns[0], columns[0] + len(columns))):
-            frame = self.frame.copy(deep=False)
-            for column in [j for j, dtype in enumerate(dtypes) if dtype.kind == "O"][:20]:
-                del frame[column]  # with numbers alone, the slice below copies nothing
-            values = frame.loc[:, columns[0] : columns[-1]].to_numpy()
+        run = slice(columns[0].place, columns[-1].place + 1)
+        if columns == self.columns[run] and all(column.numeric for column in columns):
+            values = self.frame.iloc[:, run].to_numpy()  # a memory-mapped array is not copied
         else:
-            values = np.empty((len(self), len(columns)))
-            for place, column in enumerate(columns):
-                values[:, place] = self._strict(column)
-        for start in range(0, len(values), 4096):
-            if (infinite := np.isinf(values[start : start + 4096])).any():
-                row, place = np.argwhere(infinite)[0]
-                raise InputError(f"{self.cell(start + row, columns[place])} holds an infinity")
-        return values
-
-    def cell(self, row: int, column: int) -> str:
-        return f"{self.row(row)}, {self.title(column)}"
-
-    def row(self, row: int) -> str:
-        source = f" of {self.frame[0].iloc[row]!r}" if self.joined else ""
-        return f"row {self.frame.index[row]}{source}"
-
-    def _strict(self, column: int) -> np.ndarray:
-        if self.frame[column].dtype.kind in "fiub":
-            return self.loose(column)
-        codes, cells = self.coded(column)
-        values = self.parse_numbers(cells)
-        for code in np.flatnonzero(np.isnan(values)):
-            if not is_missing(cells[code]):
-                where = self.cell(int(np.argmax(codes == code)), column)
-                mark = " with a decimal comma" if self.decimal == "," else ""
-                raise InputError(f"{where}: {cells[code][:40]!r} is not a number{mark}")
-        return values[codes]
-
-    def parse_numbers(self, cells: np.ndarray) -> np.ndarray:
-        """Text as numbers, with or without thousands separators. Anything else is NaN."""
-        swaps = str.maketrans("−,.", "-.,") if self.decimal == "," else str.maketrans("−", "-")
-        plain = [cell.translate(swaps) for cell in cells]
-        plain = [
-            re.sub(r"[,'’\s]", "", cell) if GROUPED.fullmatch(cell) else cell for cell in plain
-        ]
-        return pd.to_numeric(pd.Series(plain, dtype=object), errors="coerce").to_numpy(float)
-
-    def _kind(self, column: int) -> str:
-        cells = self.frame[column]
-        if cells.dtype.kind in "Mm":
-            return "date"
-        if cells.dtype.kind in "fiu":
-            return "number" if cells.notna().any() else "empty"
-        for rare in (False, True):  # a spread of the cells, or else the few that are filled
-            sample = (
-                cells.drop_duplicates().head(200)
-                if rare
-                else cells.iloc[:: max(1, len(cells) // 200)]
-            )
-            if filled := [text for text in map(_as_text, sample) if not is_missing(text)]:
-                if 2 * sum(map(is_number, filled)) >= len(filled):
-                    return "number"
-                dates = sum(bool(DATE.fullmatch(text)) for text in filled)
-                return "date" if 2 * dates > len(filled) else "text"
-        return "empty"
+            values = np.array([column.strict() for column in columns]).T
+        least, most = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+        if np.isinf([least, most]).any():
+            row, place = np.argwhere(np.isinf(values))[0]
+            raise InputError(f"{columns[place].at(row)} holds an infinity")
+        filled = np.isclose(float(least), ISTP_FILL)
+        return np.where(np.isclose(values, ISTP_FILL), np.nan, values) if filled else values
 
 
-def _as_text(cell: object) -> str:
-    if isinstance(cell, str):
-        return cell.strip()
-    if pd.isna(cell) is True:
-        return ""
-    return str(cell).removesuffix(".0") if isinstance(cell, float | np.floating) else str(cell)
+def row_title(frame: pd.DataFrame, row: int) -> str:
+    return f"row {frame.index[row]}" + (
+        f" of {frame[SOURCE].iloc[row]!r}" if SOURCE in frame else ""
+    )
+
+
+def groups(codes: list[np.ndarray]) -> np.ndarray:
+    """One code for each combination of these, counted in order of first appearance."""
+    combined = codes[0]
+    for more in codes[1:]:
+        combined = pd.factorize(combined * (more.max() + 1) + more)[0]
+    return combined
+
+
+def rows_per(*columns: Column) -> float:
+    """The mean number of rows that agree in all these columns."""
+    *front, last = [column.distinct[0] for column in columns]
+    keys = groups(front) * (last.max() + 1) + last if front else last
+    # Counting is several times faster than hashing.
+    few = keys.max() < 8 * len(keys)
+    return len(keys) / (np.count_nonzero(np.bincount(keys)) if few else len(pd.unique(keys)))
+
+
+def share_alike(steps: np.ndarray) -> float:
+    """The share of steps that lie within a tenth of the usual one."""
+    return float(np.isclose(steps, np.nanmedian(steps), 0.1, 0).mean())
