@@ -78,7 +78,7 @@ def test_spellings_may_differ_from_row_to_row():
 )
 def test_what_is_no_time_is_refused_with_its_row(text):
     cells = ["2016-01-01 00:00"] * 2 + [text]
-    for given in (cells, pd.Categorical(cells)):
+    for given in (cells, pd.Categorical(cells), pd.array(cells, "string[pyarrow]")):
         with pytest.raises(UnreadableTime, match="cannot read") as caught:
             parse_times(given, instants=True)
         assert caught.value.row == 2
@@ -125,6 +125,11 @@ def test_a_leap_second_keeps_its_samples_in_order():
     for times in (parse_times(text), parse_times(counts, "Epoch")):
         assert np.abs(from_datetime64(times.values) - counts).max() <= 1000
         assert (np.diff(times.values) > np.timedelta64(0)).all()
+
+
+def test_a_date_beyond_the_range_of_nanoseconds_is_refused():
+    with pytest.raises(UnreadableTime, match="outside the years"):
+        parse_times(np.array(["2020-01-01", "9999-12-31"], "M8[D]"))
 
 
 def test_a_list_of_events_is_never_guessed_at():

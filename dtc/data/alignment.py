@@ -137,8 +137,8 @@ class Alignment:
 
     def collect(self, dataset: Dataset, normalize: bool, fitting: bool = False) -> Collection:
         """`dataset` comes from `comparable` or `match`."""
-        values, templates = dataset.values, self.reference.values
-        if dataset.times is not None and np.array_equal(dataset.times, self.reference.times):
+        values, templates, clock = dataset.values, self.reference.values, self.reference.times
+        if clock is not None and dataset.times is not None and np.array_equal(dataset.times, clock):
             first, last, _ = extent(values)
             blank = np.flatnonzero(last - first + 1 < values.shape[2])
             values = values.astype(float) if len(blank) else values

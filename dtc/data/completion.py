@@ -35,7 +35,7 @@ def _similar_groups(points: np.ndarray) -> list[np.ndarray]:
             groups.append(rows)
             continue
         gram = products[np.ix_(rows, rows)]
-        scores = np.eye(1, len(rows), np.argmax(gram.diagonal() - 2 * gram.mean(axis=1)))[0]
+        scores = 1.0 * (rows == rows[np.argmax(gram.diagonal() - 2 * gram.mean(axis=1))])
         for _ in range(3):  # power iteration, from the point that is farthest out
             scores = gram @ z_normalize(scores)
         order, sizes = np.argsort(scores), np.arange(LEAST_MEMBERS, len(rows) - LEAST_MEMBERS + 1)

@@ -158,8 +158,10 @@ def evened(dataset: Dataset, unit_seconds: float | None = None) -> Dataset:
 def step_seconds(times: np.ndarray, unit_seconds: float | None = None) -> float | None:
     if len(times) < 2 or (times.dtype.kind == "f" and not unit_seconds):
         return None
-    step = np.median(np.diff(times))
-    return float(step * (unit_seconds or 1) if times.dtype.kind == "f" else step / SECOND)
+    steps = np.diff(times)
+    return float(
+        np.median(steps * (unit_seconds or 1) if steps.dtype.kind == "f" else steps / SECOND)
+    )
 
 
 def ruler(times: np.ndarray, zone: str = "") -> tuple[np.ndarray, AsTimes]:

@@ -81,6 +81,8 @@ def parse_times(
     if index.dtype.kind == "O" and (counted or instants) and not re.search("%", date_format or ""):
         with suppress(ValueError, TypeError):
             index = index if len(str(index[0])) in (8, 14) else pd.to_numeric(index)
+    if isinstance(index, pd.DatetimeIndex):  # nanoseconds would wrap around in silence
+        _refuse((index.year < 1678) | (index.year > 2261), "it lies outside the years 1678 to 2261")
     if index.dtype.kind in "iuf" and (counted or not date_format):
         times = _from_numbers(index, name.lower(), date_format, instants)
     elif isinstance(index.dtype, pd.DatetimeTZDtype):
@@ -154,13 +156,16 @@ def _from_cells(index: pd.Index, form: str | None, guess: bool, local: bool) -> 
     """Each distinct text is read once, unless all are plain ISO times."""
     if index.inferred_type not in ("string", "categorical"):
         index = index.astype(str).str.replace(r"^(\d+)\.0$", r"\1", regex=True).where(index.notna())
-    text = pc.utf8_trim_whitespace(pa.array(index, from_pandas=True).cast(pa.string()))
+    text = pa.table([pa.array(index, from_pandas=True)], ["text"])[0].cast(pa.string())
+    text = pc.utf8_trim_whitespace(text.combine_chunks())
     text = pc.if_else(pc.equal(text, ""), None, text)
     if not form and (plain := _iso(text)) is not None:
         return Times(plain)
     distinct, codes = _coded(text)
     try:
-        times = _from_text(distinct, form, guess, local) if len(distinct) else Times(NAT[None])
+        times = (
+            _from_text(distinct, form, guess, local) if len(distinct) else Times(np.full(1, NAT))
+        )
     except UnreadableTime as error:
         cause = f"cannot read {distinct[error.row].as_py()[:40]!r} as a time: {error}"
         raise UnreadableTime(int(np.argmax(codes == error.row)), cause) from None
