@@ -125,12 +125,17 @@ class Clusterer:
 
     def stability(self, X: Any) -> Stability:
         """Whether `X`, the training data, holds these clusters or only noise."""
+        from dtc.recipes.multiscale import verdict  # a fit of another recipe has no use for it
+
         with self.matched(X) as (_, kept):
-            normalize = self.params_["normalize"]
-            series = self.alignment_.collect(kept.dataset, normalize).for_fit(normalize)
             labels = self._run(self.model_, kept.dataset).argmax(axis=1)
-        judge = recipe_module("multiscale").judge_series
-        return judge(series, labels, self.n_clusters_, self.params_["by"])
+            dataset, normalize = (
+                verdict.with_shared_blanks(kept.dataset, labels),
+                self.params_["normalize"],
+            )
+            series = self.alignment_.collect(dataset, normalize).for_fit(normalize)
+        observed = verdict.Observed.of(dataset, labels)
+        return verdict.judge_series(series, labels, self.n_clusters_, self.params_["by"], observed)
 
     @property
     def stability_(self) -> Stability | None:
@@ -253,6 +258,8 @@ class Clusterer:
             _in_place(results, kept, len(given))
             for results in (probabilities.argmax(axis=1), probabilities, scores)
         )
+        encode = partial(self._run, self.model_.encode)
+        self.model_.observe(kept.dataset, probabilities.argmax(axis=1), encode)
         self.ids_, self.left_out_ = np.asarray(given.ids), kept.dataset.left_out
         return _in_place(fitted.latents, kept, len(given))
 

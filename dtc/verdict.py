@@ -8,7 +8,6 @@ Kind = Literal["gap", "continuum", "noise"]
 FEWEST_PER_CLUSTER = 4  # series, on average, from which clusters can be judged
 STABLE = 0.6  # the score of a clear gap
 WEAK = 0.45  # and that of a dip in which the clusters overlap
-WORDS: dict[Kind, str] = {"gap": "stable", "continuum": "continuum", "noise": "may be noise"}
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class Stability:
     verdict: str  # the same in a sentence
     score: float  # 0: no more gap than inside a cluster; 1: empty space. The mean over the series.
     cluster_scores: tuple[float, ...]  # of each cluster, against the one that it touches most
-    cluster_verdicts: tuple[str, ...]  # "stable", "continuum" or "may be noise"
+    cluster_verdicts: tuple[str, ...]  # "stable", "continuum", "may be noise" or "too few"
     has_groups: bool | None  # False if the series hold nothing but noise; None if untested
 
     @classmethod

@@ -12,13 +12,14 @@ names them in `SETTINGS`, and finds the estimator's values for them in `options.
 It may also define `fit_best(series, options)`, which chooses the number of clusters itself.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from dtc.data.dataset import Dataset
 from dtc.errors import InputError
 from dtc.verdict import Stability
 
@@ -59,6 +60,11 @@ class Model:
 
     def state(self) -> dict[str, np.ndarray]:
         raise NotImplementedError
+
+    def observe(
+        self, dataset: Dataset, labels: np.ndarray, encode: Callable[[Dataset], np.ndarray]
+    ) -> None:
+        """See the fitted series as they were given, gaps and all, if a verdict needs that."""
 
     def suggest(self, latents: np.ndarray, examples: dict[int, int], count: int) -> list[int]:
         """The rows most worth naming, from a model whose recipe can follow examples."""

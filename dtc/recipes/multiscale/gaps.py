@@ -10,6 +10,7 @@ import numpy as np
 from dtc.features.arrays import as_shares, one_hot, smallest, squared_distances, unit
 from dtc.features.graph import Graph
 
+RIDGE = 0.5  # in units of a series' mean squared distance from the centre
 FEWEST = 3  # members, below which a cluster cannot be judged
 MOST = 128  # members read of each cluster
 CHANCE = 2.5  # a few points in few dimensions leave gaps by chance; this scales the allowance
@@ -28,12 +29,17 @@ def cluster_gaps(graphs: list[Graph], labels: np.ndarray, k: int) -> np.ndarray:
     return np.array([found.get(pair, 0.0) for pair in pairs])
 
 
-def nearest_clusters(graphs: list[Graph], labels: np.ndarray, k: int) -> np.ndarray:
-    """(k,): the cluster that shares most edges with each, or failing any, has the nearest mean."""
+def nearest_clusters(
+    graphs: list[Graph], labels: np.ndarray, k: int, shunned: np.ndarray | int = 0
+) -> np.ndarray:
+    """(k,): the cluster that shares most edges with each, or failing any, has the nearest mean.
+
+    `shunned` (k, k) marks those to take only if no other is left.
+    """
     pairs = np.concatenate([(labels[:, None] * k + labels[g.neighbours]).ravel() for g in graphs])
     edges = np.bincount(pairs, minlength=k * k).reshape(k, k)
     means = as_shares(one_hot(labels, k).T) @ np.hstack([graph.rows for graph in graphs])
-    closeness = edges + edges.T - 1e-2 * np.sqrt(squared_distances(means, means))
+    closeness = edges + edges.T - 1e-2 * np.sqrt(squared_distances(means, means)) - 1e9 * shunned
     np.fill_diagonal(closeness, -np.inf)
     return closeness.argmax(axis=1)
 
@@ -70,6 +76,24 @@ def gap(graphs: list[Graph], first: np.ndarray, second: np.ndarray) -> float:
     bridged = on_sheet or (thinness > LINE).any()
     wide = (depths * ((apart - (WIDE_IF_BRIDGED if bridged else WIDE)) / 3).clip(0, 1)).max()
     return float(max(0.0 if bridged else narrow, wide, 0.0) ** 0.5)
+
+
+def separation(graphs: list[Graph], first: np.ndarray, second: np.ndarray) -> float:
+    """How many deviations apart a linear discriminant puts series that it was not fitted to.
+
+    The discriminant is a ridge regression on all views, whose leave-one-out scores have a formula.
+    """
+    one, other = (own[:: len(own) // MOST + 1] for own in map(np.flatnonzero, (first, second)))
+    if min(len(one), len(other)) < FEWEST:
+        return 0.0
+    points = np.hstack([graph.rows[np.r_[one, other]] for graph in graphs]).astype(float)
+    points -= points.mean(axis=0)
+    kernel = points @ points.T
+    kernel = kernel / (kernel.diagonal().mean() or 1) + 10  # the constant stands for an intercept
+    inverse = np.linalg.inv(kernel + RIDGE * np.eye(len(points)))
+    targets = np.arange(len(points)) >= len(one)
+    left, right = np.split(targets - inverse @ targets / inverse.diagonal(), [len(one)])
+    return float((right.mean() - left.mean()) / np.sqrt((left.var() + right.var()) / 2 + 1e-12))
 
 
 def _places(points: np.ndarray, size: int) -> np.ndarray:

@@ -1,11 +1,12 @@
 """The fitted model: the encoder, and the anchors whose clusters new series join."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from dtc.data.dataset import Dataset
 from dtc.data.series import count_distinct
 from dtc.features.graph import Graph, connect
 from dtc.features.parallel import own_threads
@@ -18,7 +19,7 @@ from dtc.recipes.multiscale.guidance import Examples, suggest
 from dtc.recipes.multiscale.islands import find_islands
 from dtc.recipes.multiscale.partition import MOST_SLICES, best_partition
 from dtc.recipes.multiscale.survey import Survey
-from dtc.recipes.multiscale.verdict import judge
+from dtc.recipes.multiscale.verdict import SAMPLE, Observed, judge, with_shared_blanks
 from dtc.storage import prefixed, under
 from dtc.verdict import Stability
 
@@ -27,6 +28,7 @@ class RecipeModel(Model):
     # The fitted series and their labels. They give the verdict and the evidence for k when first
     # asked, and are never saved.
     sample: tuple[list[Graph], np.ndarray] | None = None
+    observed: Observed | None = None
 
     def __init__(
         self, encoder: Encoder, anchors: Anchors, evidence: WordEvidence | MeanEvidence
@@ -58,7 +60,7 @@ class RecipeModel(Model):
     def __getstate__(self) -> dict[str, Any]:
         """A pickle, like a saved file, holds what the sample showed and not the sample."""
         findings = {"stability": self.stability, "k_evidence": self.k_evidence}
-        return vars(self) | findings | {"sample": None}
+        return vars(self) | findings | {"sample": None, "observed": None}
 
     @own_threads()
     def encode(self, x: np.ndarray) -> np.ndarray:
@@ -79,6 +81,16 @@ class RecipeModel(Model):
         known = Examples.among(np.arange(len(latents)), examples)
         return suggest(self.graphs(latents), self.assess(latents)[0], known, count)
 
+    def observe(
+        self, dataset: Dataset, labels: np.ndarray, encode: Callable[[Dataset], np.ndarray]
+    ) -> None:
+        evened = with_shared_blanks(dataset, labels)
+        self.observed = Observed.of(evened, labels)
+        if evened is not dataset:
+            rows = slice(None, None, -(-len(labels) // SAMPLE))
+            graphs = self.graphs(encode(evened)[rows])
+            self.stability = judge(graphs, labels[rows], self.shape[0], self.observed)
+
     def graphs(self, latents: np.ndarray) -> list[Graph]:
         offsets = self.anchors.offsets(latents)
         rows = self.encoder.rows(offsets)
@@ -87,7 +99,7 @@ class RecipeModel(Model):
     @cached_property
     @own_threads()
     def stability(self) -> Stability | None:  # type: ignore[override]
-        return judge(*self.sample, self.shape[0]) if self.sample else None
+        return judge(*self.sample, self.shape[0], self.observed) if self.sample else None
 
     @cached_property
     @own_threads()

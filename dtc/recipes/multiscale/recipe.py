@@ -23,7 +23,6 @@ from dtc.recipes.multiscale.older import Format1Model, Format2Model
 from dtc.recipes.multiscale.partition import best_partition, partition
 from dtc.recipes.multiscale.pointwise import tightest
 from dtc.recipes.multiscale.survey import Survey, survey
-from dtc.recipes.multiscale.verdict import judge_series as judge_series
 
 SAMPLE = 4096  # the graphs are quadratic, so further series are only labelled
 STRANGER = 3.0  # the isolation from which a series may belong to a group that the sample missed

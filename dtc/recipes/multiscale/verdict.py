@@ -1,46 +1,141 @@
-"""The verdict on a partition, from the gaps between its clusters."""
+"""The verdict on clusters: do gaps lie between them, do they cut a continuum, or are they noise?"""
+
+from dataclasses import replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from dtc.features.graph import Graph
+from dtc.data.dataset import Dataset
+from dtc.data.series import extent
+from dtc.features.graph import Graph, explained
 from dtc.features.parallel import own_threads
 from dtc.features.sampling import even_sample, own_order
-from dtc.recipes.multiscale.gaps import MOST, cluster_gaps
-from dtc.recipes.multiscale.partition import holds_groups
+from dtc.recipes.multiscale.chance import beyond_chance
+from dtc.recipes.multiscale.gaps import FEWEST, MOST, gap, nearest_clusters, separation
 from dtc.recipes.multiscale.survey import survey
-from dtc.verdict import FEWEST_PER_CLUSTER, STABLE, WEAK, WORDS, Kind, Stability
+from dtc.verdict import FEWEST_PER_CLUSTER, STABLE, Kind, Stability
 
-SAMPLE = 4096
+SAMPLE = 2048
+KEPT_SERIES, KEPT_VALUES, FEWEST_KEPT = 600, 2**22, 20
+SMALL = 0.2  # a cluster is not judged against one under this share of its size, if another is left
+# Separations. The halves of white noise reach 2.3, and those of random walks 4.4.
+REPEATABLE, ABOVE_WHITE, ABOVE_WALKS = 1.5, 3, 5.5
+PLAIN = 0.8  # a gap that such noise does not leave
+FEWEST_PLAIN = 10  # smaller clusters reach any of these by chance
+FOLLOWS_BLANKS = 0.1  # the share of the variance in what is missing, that lies between clusters
 
-VERDICTS = {
+WORDS = {"gap": "stable", "continuum": "continuum", "noise": "may be noise", None: "too few"}
+SENTENCES = {
     "gap": "The clusters are stable: gaps lie between them.",
-    "continuum": "The clusters differ in a real and repeatable way, but no gap lies between them.",
-    "noise": "The clusters may be noise: the series hold groups, but most of these are not.",
+    "continuum": "The clusters differ in a real, repeatable way, but along a continuum: "
+    "no clear gap parts most of them, so series near a border could go either way.",
+    "noise": "Most clusters may be noise, though the series do hold groups: ask for fewer.",
 }
 NO_GROUPS = "No groups were found. The clusters may be noise: they are slices of one cloud."
 
 
+class Observed(NamedTuple):
+    """Some of the clustered series as they were given, with NaN where a value is missing."""
+
+    values: np.ndarray
+    labels: np.ndarray
+
+    @classmethod
+    def of(cls, dataset: Dataset, labels: np.ndarray) -> Self:
+        values = dataset.values if dataset.sample_values is None else dataset.sample_values
+        count = int(np.clip(KEPT_VALUES // values[0].size, FEWEST_KEPT, KEPT_SERIES))
+        order = np.lexsort((np.nansum(values[:, 0, :64], axis=1), labels))
+        rows = even_sample(values, order, count, 0)
+        return cls(values[rows], labels[rows])
+
+
+def with_shared_blanks(dataset: Dataset, labels: np.ndarray) -> Dataset:
+    """If the clusters follow what is missing, each series also loses what one of each other lacks.
+
+    Filled stretches are then as common in every cluster, and what still sets them apart is real.
+    """
+    _, last, counts = extent(dataset.values)
+    width, k = dataset.values.shape[2], labels.max() + 1
+    if dataset.sample_values is not None or (counts == width).all():
+        return dataset
+    blank = np.isnan(dataset.values).any(axis=1)
+    # Off a clock, a series ends where its values do.
+    inside = (np.arange(width) < last[:, None]) | (dataset.times is not None)
+    blank &= inside
+    rows = slice(None, None, -(-len(blank) // SAMPLE))
+    traits = blank[rows].astype(np.float32), blank[rows].mean(axis=1, keepdims=True)
+    followed = max(explained(own, labels[None, rows], k)[0] for own in traits)
+    if followed < FOLLOWS_BLANKS + k / len(labels):
+        return dataset
+    random, lost = np.random.default_rng(0), np.zeros_like(blank)
+    for cluster in np.unique(labels):
+        lenders = random.choice(np.flatnonzero(labels == cluster), len(labels))
+        lost |= blank[lenders] & inside & (labels != cluster)[:, None]
+    values = np.where(lost[:, None], np.nan, dataset.values)
+    emptied = extent(values)[2] < 2
+    values[emptied] = dataset.values[emptied]
+    return replace(dataset, values=values)
+
+
 @own_threads()
-def judge_series(series: np.ndarray, labels: np.ndarray, k: int, by: str) -> Stability:
+def judge_series(
+    series: np.ndarray, labels: np.ndarray, k: int, by: str, observed: Observed
+) -> Stability:
     """Judge any recipe's `labels` in these views, which no clustering has pulled apart."""
     order, sizes = own_order(series), np.bincount(labels, minlength=k)
     counts = np.maximum(sizes * SAMPLE // len(series), min(MOST, SAMPLE // k))
     chosen = [even_sample(series, order[labels[order] == c], counts[c], 0) for c in range(k)]
     sample = order[np.isin(order, np.concatenate(chosen))]
-    return judge(survey(series, sample, "cpu", by).graphs, labels[sample], k)
+    return judge(survey(series, sample, "cpu", by).graphs, labels[sample], k, observed)
 
 
-def _kind(score: float) -> Kind:
-    return "gap" if score >= STABLE else "continuum" if score >= WEAK else "noise"
-
-
-def judge(graphs: list[Graph], labels: np.ndarray, k: int) -> Stability:
+def judge(graphs: list[Graph], labels: np.ndarray, k: int, observed: Observed | None) -> Stability:
+    """`labels` are those of the sample in `graphs`. Each cluster is set against its nearest."""
     if k == 1 or len(labels) < FEWEST_PER_CLUSTER * k:
         why = f"Too few series to tell {k} clusters from noise."
         why = "One cluster makes no claim of structure." if k == 1 else why
-        return Stability(None, why, 0.0, (0.0,) * k, (WORDS["noise"],) * k, None)
-    gaps = cluster_gaps(graphs, labels, k)
-    score, has_groups = float(gaps[labels].mean()), holds_groups(graphs, labels)
-    verdict = VERDICTS[_kind(score)] if has_groups else NO_GROUPS
-    words = tuple(WORDS[_kind(gap)] for gap in gaps)
-    return Stability(_kind(score), verdict, score, tuple(gaps.tolist()), words, has_groups)
+        return Stability(None, why, 0.0, (0.0,) * k, (WORDS[None],) * k, None)
+    sizes = np.bincount(labels, minlength=k)
+    rivals = nearest_clusters(graphs, labels, k, sizes < np.maximum(SMALL * sizes[:, None], FEWEST))
+    pairs = [(min(pair), max(pair)) for pair in enumerate(rivals.tolist())]
+    measured = {
+        (a, b): [measure(graphs, labels == a, labels == b) for measure in (gap, separation)]
+        for a, b in set(pairs)
+    }
+    gaps, separations = np.array([measured[pair] for pair in pairs]).T
+    plain = (separations >= ABOVE_WALKS) | ((gaps >= PLAIN) & (separations >= ABOVE_WHITE))
+    real = (plain[sizes >= FEWEST_PLAIN].any() and not _sparse(observed)) or _differ(
+        observed, range(k)
+    )
+
+    def kind(cluster: int) -> Kind | None:
+        if sizes[cluster] < FEWEST:
+            return None
+        if not real or separations[cluster] < REPEATABLE:
+            return "noise"
+        if gaps[cluster] >= STABLE:
+            return "gap"
+        differs = separations[cluster] >= ABOVE_WHITE or _differ(observed, pairs[cluster])
+        return "continuum" if differs else "noise"
+
+    kinds = np.array([kind(cluster) for cluster in range(k)])
+    holding = sizes * np.isin(kinds, ["gap", "continuum"])
+    score = float(gaps[labels].mean()) * real
+    overall: Kind = "gap" if score >= STABLE else "continuum"
+    overall = overall if 2 * holding.sum() >= len(labels) else "noise"
+    verdict = SENTENCES[overall] if holding.any() else NO_GROUPS
+    words = tuple(WORDS[own] for own in kinds)
+    return Stability(
+        overall, verdict, score, (*(gaps * real).tolist(),), words, bool(holding.any())
+    )
+
+
+def _differ(observed: Observed | None, clusters: range | tuple[int, int]) -> bool:
+    if observed is None:
+        return False
+    return beyond_chance(observed.values[np.isin(observed.labels, clusters)])
+
+
+def _sparse(observed: Observed | None) -> bool:
+    """Rare events come none, one or two to a series, which leaves wide gaps by chance alone."""
+    return observed is not None and (np.diff(observed.values) == 0).mean() > 0.5
