@@ -10,7 +10,7 @@ from dtc.data.clock import in_words
 from dtc.data.space.tt2000 import SECOND, date_of, to_datetime64
 from dtc.report.charts import write_chart_page
 from dtc.report.palette import cluster_colour
-from dtc.scan.candidates import SNIPPET_OFFSETS, variance_axes
+from dtc.scan.candidates import SNIPPET_OFFSETS
 from dtc.scan.catalogue import described
 from dtc.scan.days import Scan
 from dtc.scan.overview import MOST_BINS, coarsen
@@ -85,7 +85,6 @@ def _traces(scan: Scan, events: list[list[int]]) -> dict[str, Any]:
     stride = next((s for s in (1, 2, 4) if later[:, ::s, 0].size <= POINTS), 8)
     firsts = np.cumsum([0, *map(len, events)])
     found = scan.candidates[indices]
-    inside = fields[firsts[:-1]][:, np.abs(SNIPPET_OFFSETS) <= 0.5, :3]
     return {
         "firsts": firsts,
         "fields": [
@@ -97,7 +96,7 @@ def _traces(scan: Scan, events: list[list[int]]) -> dict[str, Any]:
         "durations": found["duration"].astype(np.float32),
         "delays": (found["time"] - found["time"][firsts[:-1]].repeat(np.diff(firsts))) / SECOND,
         "probeOf": np.searchsorted(scan.probes, scan.probe_of[indices]).astype(np.uint16),
-        "axes": np.array([variance_axes(b[~np.isnan(b[:, 0])])[1] for b in inside], np.float32),
+        "axes": found["axes"][firsts[:-1]].astype(np.float32),
     }
 
 

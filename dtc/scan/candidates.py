@@ -1,10 +1,12 @@
 """What is measured of each pulse, for the catalogue and the page."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from dtc.data.space.normal import lmn_axes
-from dtc.data.space.segments import Segment, cadence, holes
+from dtc.data.space.segments import Segment, holes
 from dtc.data.space.tt2000 import SECOND
 from dtc.scan.detect import grid_time
 from dtc.scan.fits import Grid
@@ -20,11 +22,8 @@ CANDIDATE = np.dtype(
         ("position", "f8", 3),  # GSM, Earth radii
         ("rise", "f8"),  # nT
         ("core", "f8"),  # nT
-        (
-            "axis",
-            "f8",
-            3,
-        ),  # of minimum variance, in GSM, or in the frame of a normal that was given
+        ("axes", "f8", (3, 3)),  # of maximum, intermediate and minimum variance, as rows in LMN
+        ("axis", "f8", 3),  # the last of those in GSM, or in the frame of a normal that was given
         ("ratio", "f8"),
         ("near_edge", "?"),
         ("chance", "f8"),  # an hour
@@ -34,58 +33,65 @@ SNIPPET_OFFSETS = np.linspace(-3, 3, 481)  # in durations from the centre
 FEWEST_FOR_VARIANCE = 5  # any three samples lie in a plane, and four nearly do
 
 
-def measure(segment: Segment, grid: Grid, pulse: np.void) -> tuple:
-    """A record of `CANDIDATE`, whose rate by chance is not yet known."""
-    time, width = grid_time(pulse["centre"]), pulse["width"]
-    inside, middle, around = (
-        segment.b_lmn[_within(segment, time, widths * width)] for widths in (2, 1, SURROUNDINGS)
-    )
-    around = around[:: 1 + len(around) // 1000]
-    rise = _strength(inside).max() - np.median(_strength(around))
-    core = _strength(middle[:, :2] - np.median(around[:, :2], axis=0)).max()
-    position = segment.position[np.searchsorted(segment.time[:-1], time)]
-    axis, ratio = np.full(3, np.nan), np.nan
-    if len(inside) >= FEWEST_FOR_VARIANCE:
-        variances, axes = variance_axes(inside)
-        axis = axes[2] @ lmn_axes(position[None], segment.normal)[0]
-        ratio = variances[1] / variances[2] if variances[2] > 1e-12 * variances[0] else np.nan
-    start, end = grid.span(pulse["centre"], width)
-    near_edge = min(pulse["centre"] - start, end - pulse["centre"]) < CONTEXT * width
-    shape = 4 * width, np.ptp(inside[:, 2]), pulse["amplitude"] > 0
-    return time, *shape, pulse["score"], position, rise, core, axis, ratio, near_edge, np.nan
+def measure(segment: Segment, grid: Grid, pulses: np.ndarray) -> np.ndarray:
+    """A record of `CANDIDATE` for each pulse. Their rates by chance are not yet known."""
+    found, widths = np.zeros(len(pulses), CANDIDATE), pulses["width"]
+    found["time"], found["duration"] = grid_time(pulses["centre"]), 4 * widths
+    found["rising"], found["score"] = pulses["amplitude"] > 0, pulses["score"]
+    found["position"] = segment.position[np.searchsorted(segment.time[:-1], found["time"])]
+    covariances, enough = np.empty((len(found), 3, 3)), np.empty(len(found), bool)
+    spans = (_within(segment, found["time"], reach * widths) for reach in (2, 1, SURROUNDINGS))
+    for row, (one, pulse, *parts) in enumerate(zip(found, pulses, *spans, strict=True)):
+        inside, middle, around = (segment.b_lmn[part] for part in parts)
+        around = around[:: 1 + len(around) // 1000]
+        ordered = np.sort([*around.T[:2], _strength(around)])  # quicker than np.median
+        usual = (ordered[:, len(around) // 2] + ordered[:, (len(around) - 1) // 2]) / 2
+        one["peak_to_peak"] = np.ptp(inside[:, 2])
+        one["rise"] = _strength(inside).max() - usual[2]
+        one["core"] = _strength(middle[:, :2] - usual[:2]).max()
+        start, end = grid.span(pulse["centre"], pulse["width"])
+        one["near_edge"] = (
+            min(pulse["centre"] - start, end - pulse["centre"]) < CONTEXT * widths[row]
+        )
+        centred = inside - inside.mean(axis=0)
+        covariances[row], enough[row] = centred.T @ centred, len(inside) >= FEWEST_FOR_VARIANCE
+    variances, columns = np.linalg.eigh(covariances)
+    least, _, most = np.moveaxis(columns * np.copysign(1, columns[:, 2:]), 2, 0)  # turned outward
+    found["axes"] = np.stack([most, np.cross(least, most), least], axis=1)
+    axis = np.einsum("ij,ijk->ik", least, lmn_axes(found["position"], segment.normal))
+    found["axis"] = np.where(enough[:, None], axis, np.nan)
+    enough &= variances[:, 0] > 1e-12 * variances[:, 2]
+    found["ratio"] = variances[:, 1] / np.where(enough, variances[:, 0], np.nan)
+    return found
 
 
-def variance_axes(b_lmn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The variances, largest first, and their axes as rows: right-handed, the last outward."""
-    variances, columns = np.linalg.eigh(np.cov(b_lmn.T))
-    most, least = (axis * np.copysign(1, axis[2]) for axis in (columns[:, 2], columns[:, 0]))
-    return variances[::-1], np.array([most, np.cross(least, most), least])
-
-
-def snippet(segment: Segment, candidate: np.void) -> np.ndarray:
-    """B_L, B_M, B_N and |B| at the `SNIPPET_OFFSETS`, (points, 4); NaN in a gap.
+def snippets(segment: Segment, candidates: np.ndarray) -> Iterator[np.ndarray]:
+    """B_L, B_M, B_N and |B| at each one's `SNIPPET_OFFSETS`, (points, 4); NaN in a hole.
 
     |B| is taken before interpolating, or a turning field would seem to dip between its samples.
     """
-    seconds = SNIPPET_OFFSETS * candidate["duration"]
-    wait = cadence(segment.time[_within(segment, candidate["time"], seconds[-1])])
-    near = _within(segment, candidate["time"], seconds[-1] + 2 * wait)
-    samples_a_point = int((seconds[1] - seconds[0]) / wait)
-    field = np.column_stack([segment.b_lmn[near], _strength(segment.b_lmn[near])])
-    field = uniform_filter1d(field, samples_a_point | 1, axis=0)
-    known = (segment.time[near] - candidate["time"]) / SECOND
-    points = np.column_stack([np.interp(seconds, known, b, np.nan, np.nan) for b in field.T])
-    for hole in holes(known):
-        points[(seconds > known[hole]) & (seconds < known[hole + 1])] = np.nan
-    return points
+    edges = segment.time[holes(segment.time)[:, None] + [0, 1]].ravel()
+    spans = _within(segment, candidates["time"], SNIPPET_OFFSETS[-1] * candidates["duration"], 2)
+    for candidate, near in zip(candidates, spans, strict=True):
+        seconds = SNIPPET_OFFSETS * candidate["duration"]
+        known = (segment.time[near] - candidate["time"]) / SECOND
+        field = np.array([*segment.b_lmn[near].T, _strength(segment.b_lmn[near])])
+        if (samples_a_point := len(known) // len(seconds)) > 1:
+            field = uniform_filter1d(field, samples_a_point | 1)
+        points = np.array([np.interp(seconds, known, b, np.nan, np.nan) for b in field]).T
+        points[np.searchsorted((edges - candidate["time"]) / SECOND, seconds) % 2 == 1] = np.nan
+        yield points
 
 
-def _within(segment: Segment, time: int, seconds: float) -> slice:
-    """The samples this near; never fewer than the two on either side of `time`."""
-    reach = int(seconds * SECOND)
-    first, after, last = np.searchsorted(segment.time, [time - reach, time, time + reach + 1])
-    return slice(max(min(first, after - 1), 0), max(last, after + 1))
+def _within(
+    segment: Segment, times: np.ndarray, seconds: np.ndarray, more: int = 0
+) -> Iterator[slice]:
+    """The samples this near, and so many `more`; never fewer than the two around each time."""
+    reach = (seconds * SECOND).astype(np.int64)
+    first, after, last = np.searchsorted(segment.time, [times - reach, times, times + reach + 1])
+    first, last = (np.minimum(first, after - 1) - more).clip(0), np.maximum(last, after + 1) + more
+    return map(slice, first, last)
 
 
 def _strength(field: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(field, axis=1)
+    return np.sqrt(np.einsum("ij,ij->i", field, field))

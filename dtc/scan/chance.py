@@ -4,6 +4,9 @@ The background is turned into an hour of surrogate data with the same spectra an
 and the same quiet and lively minutes, but with random phases. The detector is run on that.
 """
 
+from collections.abc import Iterator
+from itertools import groupby
+
 import numpy as np
 from scipy.fft import irfft, rfft
 from scipy.ndimage import median_filter, uniform_filter1d
@@ -15,6 +18,7 @@ from dtc.scan.score import TINY
 
 BACKGROUND = 1200  # s; they begin on the clock, so that neighbouring candidates share one
 SURROGATE = 3600  # s
+ALIKE = 1.5  # the most by which the fluctuations of backgrounds differ that share a surrogate
 SWING_SECONDS = 2
 LIVELY_SECONDS = 60
 TAIL = 12  # the best chance scores, to which a power law is fitted for the rarer ones
@@ -24,17 +28,37 @@ LEAST_RATE = 0.01  # an hour. An hour of surrogate data cannot tell lower rates 
 def chance_rates(grid: Grid, pulses: np.ndarray, limits: Limits) -> np.ndarray:
     """For each pulse, the chance candidates an hour that score as high in its background."""
     rates = np.empty(len(pulses))
-    backgrounds = pulses["centre"] // BACKGROUND
-    length = min(int(BACKGROUND / grid.step), grid.field.shape[1])
-    for background in np.unique(backgrounds):
-        own = backgrounds == background
-        first = min(int(grid.nearest(background * BACKGROUND)), grid.field.shape[1] - length)
-        rng = np.random.default_rng(abs(int(background)))
-        field = surrogate(grid.field[:, first : first + length], grid.step, rng)
-        random = Grid(0, grid.step, field, grid.narrowest)
+    for start, seconds in _backgrounds(grid, pulses["centre"]):
+        own = (pulses["centre"] >= start) & (pulses["centre"] < start + seconds)
+        rng = np.random.default_rng(abs(int(start // BACKGROUND)))
+        field = surrogate(_stretch(grid, start, seconds), grid.step, rng)
+        random = Grid(0, grid.step, field.astype(np.float32), grid.narrowest)
         by_chance = _best_scores(random, pulses["score"][own], limits)
         rates[own] = _times_reached(pulses["score"][own], by_chance) * 3600 / SURROGATE
     return rates.clip(LEAST_RATE)
+
+
+def _backgrounds(grid: Grid, centres: np.ndarray) -> Iterator[tuple[float, int]]:
+    """The start and length of each. To save time, an hour that is lively throughout is one."""
+    starts = np.unique(centres // BACKGROUND) * BACKGROUND
+    for hour, thirds in groupby(starts, lambda start: start - start % SURROGATE):
+        own = [(start, BACKGROUND) for start in thirds]
+        levels = [np.median(_swings(_stretch(grid, *third), grid.step)[0]) for third in own]
+        alike = len(own) > 2 and max(levels) < ALIKE * min(levels)
+        yield from [(hour, SURROGATE)] if alike else own
+
+
+def _stretch(grid: Grid, start: float, seconds: int) -> np.ndarray:
+    """The field of this time; at an end of the data, as much as that from further in."""
+    length = min(int(seconds / grid.step), grid.field.shape[1])
+    first = min(int(grid.nearest(np.array(start))), grid.field.shape[1] - length)
+    return grid.field[:, first : first + length]
+
+
+def _swings(field: np.ndarray, step: float) -> tuple[np.ndarray, int]:
+    """How far the field moves in every `SWING_SECONDS`, and how many steps those are."""
+    stride = max(1, round(SWING_SECONDS / step))
+    return np.linalg.norm(np.diff(field[:, ::stride]), axis=0) + TINY, stride
 
 
 def surrogate(field: np.ndarray, step: float, rng: np.random.Generator) -> np.ndarray:
@@ -55,8 +79,7 @@ def _liveliness(field: np.ndarray, step: float, length: int) -> np.ndarray:
 
     Chance candidates crowd into the lively minutes, so a steady surrogate would give far too few.
     """
-    stride = max(1, round(SWING_SECONDS / step))
-    swings = np.linalg.norm(np.diff(field[:, ::stride]), axis=0) + TINY
+    swings, stride = _swings(field, step)
     span = max(1, round(LIVELY_SECONDS / step / stride))
     level = uniform_filter1d(median_filter(swings, span), span // 2 + 1)  # a median ignores events
     level = np.pad(level, (0, length // stride), mode="symmetric")
@@ -67,7 +90,7 @@ def _liveliness(field: np.ndarray, step: float, length: int) -> np.ndarray:
 def _best_scores(grid: Grid, scores: np.ndarray, limits: Limits) -> np.ndarray:
     """Best first, down to the least of `scores` and at least to the start of the tail."""
     # A low floor is slow. Where candidates are many, chance has its tail above them.
-    lower = [1, 3, 6, 20] if len(scores) > TAIL / 2 else [3, 6, 20]
+    lower = [1] * (len(scores) > TAIL) + [1.6, 3, 6, 20]
     for floor in scores.min() / np.array(lower):
         if len(by_chance := find_pulses(grid, floor, limits)["score"]) > TAIL:
             break

@@ -13,7 +13,7 @@ from dtc.data.space.segments import Segment, cadence, holes, runs
 from dtc.data.space.tt2000 import SECOND
 from dtc.errors import InputError
 from dtc.files import write_arrays
-from dtc.scan.candidates import CANDIDATE, SNIPPET_OFFSETS, measure, snippet
+from dtc.scan.candidates import CANDIDATE, SNIPPET_OFFSETS, measure, snippets
 from dtc.scan.chance import chance_rates
 from dtc.scan.detect import PULSE, find_pulses, grid_time, on_grid, without_spikes
 from dtc.scan.fits import BRIDGED, WIDEST
@@ -67,7 +67,7 @@ def scan_day(
 
     `faint` keeps pulses down to `FAINT`, for a scan of several probes.
     """
-    candidates, snippets = [np.empty(0, CANDIDATE)], []
+    candidates, fields = [np.empty(0, CANDIDATE)], []
     stretches, spans, too_short, bridged = [], [], 0.0, 0
     segments = probe.segments(start - PADDING, end + PADDING, int(BRIDGED * WIDEST * SECOND))
     for segment in segments:
@@ -91,7 +91,7 @@ def scan_day(
         bridged += len(whole) - 1
         near = [event for event in listed if edges[0, 0] <= event.centre < edges[-1, 1]]
         candidates.append(_candidates(without_spikes(segment), start, end, limits, near, faint))
-        snippets += [snippet(segment, candidate) for candidate in candidates[-1]]
+        fields += snippets(segment, candidates[-1])
     size = 1 + sum(len(time) for time, _ in stretches) // MOST_BINS
     bins = [overview_bins(*one, size, span[1]) for one, span in zip(stretches, spans, strict=True)]
     return Day(
@@ -107,7 +107,7 @@ def scan_day(
         bridged=bridged,
         too_short=too_short,
         candidates=np.concatenate(candidates),
-        snippets=np.array(snippets, np.float32).reshape(-1, len(SNIPPET_OFFSETS), 4),
+        snippets=np.array(fields, np.float32).reshape(-1, len(SNIPPET_OFFSETS), 4),
         overview=np.concatenate([np.empty(0, BIN), *bins]),
     )
 
@@ -117,13 +117,14 @@ def _candidates(
 ) -> np.ndarray:
     grid = on_grid(segment)
     pulses = find_pulses(grid, limits.min_score * (FAINT if faint else 1), limits)
-    pulses = pulses[[start <= grid_time(centre) < end for centre in pulses["centre"]]]
+    times = grid_time(pulses["centre"])
+    pulses = pulses[(start <= times) & (times < end)]
     events = np.zeros(len(listed), PULSE)
     events["centre"] = [(event.centre - PHASE) / SECOND for event in listed]
     durations = [(event.end - event.start) / SECOND or USUAL_SECONDS for event in listed]
     events["width"] = np.clip(durations, 4 * grid.narrowest + 1, LONGEST_SECONDS) / 4
     pulses = np.concatenate([pulses, events])
-    found = np.array([measure(segment, grid, pulse) for pulse in pulses], CANDIDATE)
+    found = measure(segment, grid, pulses)
     passed = limits.passed(found)
     found["chance"][passed] = chance_rates(grid, pulses[passed], limits)
     return found[passed | faint | (found["score"] == 0)]

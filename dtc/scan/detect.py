@@ -25,12 +25,13 @@ def find_pulses(grid: Grid, min_score: float, limits: Limits) -> np.ndarray:
 
     Only those within the durations of `limits` compete, so that a short one hides no long one.
     """
-    parts = [np.empty(0, PULSE)]
+    parts: list = [np.empty((4, 0))]
     for fitted in best_fits(grid, lambda width: least_amplitude(width, min_score)):
         wanted = (4 * fitted.width >= limits.shortest) & (4 * fitted.width <= limits.longest)
-        peaks, scores = score_peaks(fitted[wanted], min_score)
-        parts.append(np.rec.fromarrays([peaks.centre, peaks.width, peaks.amplitude, scores], PULSE))
-    pulses = np.concatenate(parts)
+        if wanted.any():
+            peaks, scores = score_peaks(fitted[wanted], min_score)
+            parts.append([peaks.centre, peaks.width, peaks.amplitude, scores])
+    pulses = np.rec.fromarrays(np.hstack(parts), PULSE).view(np.ndarray)
     return pulses[strongest_apart(pulses)]
 
 
@@ -85,6 +86,6 @@ def _cubic(at: np.ndarray, time: np.ndarray, field: np.ndarray) -> np.ndarray:
         return PchipInterpolator(time - time[0], field)(at - time[0])
 
 
-def grid_time(seconds: float) -> int:
-    """A time of a grid, to the nearest step of 16 Hz."""
-    return round(seconds * RATE) * STEP + PHASE
+def grid_time(seconds: np.ndarray) -> np.ndarray:
+    """Times of a grid, to the nearest step of 16 Hz."""
+    return np.rint(seconds * RATE).astype(np.int64) * STEP + PHASE

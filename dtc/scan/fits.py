@@ -8,6 +8,7 @@ import dataclasses
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy.ndimage import correlate1d
@@ -36,14 +37,13 @@ class Grid:
         field = (padded[:, :-2:2] + 2 * padded[:, 1:-1:2] + padded[:, 2::2]) / 4
         return replace(self, first=(self.first + 1) // 2, step=2 * self.step, field=field)
 
-    def span(self, centres: np.ndarray, width: float) -> tuple[np.ndarray, np.ndarray]:
+    def span(self, centres: np.ndarray, width: float) -> tuple[Any, Any]:
         """How far the data reach around pulses of this width: a long hole ends them."""
-        gaps = self.holes[np.diff(self.holes)[:, 0] > BRIDGED * width]
-        last = self.first + self.field.shape[1] - 1
-        starts = np.append(self.first * self.step, gaps[:, 1])
-        ends = np.append(gaps[:, 0], last * self.step)
+        start, end = self.first * self.step, (self.first + self.field.shape[1] - 1) * self.step
+        if not len(gaps := self.holes[self.holes[:, 1] - self.holes[:, 0] > BRIDGED * width]):
+            return start, end
         run = np.searchsorted(gaps[:, 0], centres)
-        return starts[run], ends[run]
+        return np.append(start, gaps[:, 1])[run], np.append(gaps[:, 0], end)[run]
 
     def nearest(self, seconds: np.ndarray) -> np.ndarray:
         """The index of each time; beyond either end, that of the end."""

@@ -6,7 +6,7 @@ list with its least quiet minutes.
 
 import numpy as np
 
-from dtc.scan.fits import REACH, Peaks
+from dtc.scan.fits import REACH, STEPS_PER_WIDTH, Peaks
 
 UNIT = 3.0  # nT: an ordinary rope of this amplitude and the usual width scores 1
 USUAL_WIDTH = 5.0  # s
@@ -16,9 +16,11 @@ MOST_CLARITY = 1.5
 MOST_SWING = 1.25  # times the fitted amplitude
 FULL_RETURN = 0.7  # of the amplitude: the field of a real rope falls off slowly
 FULL_CORE = 0.5  # of the amplitude
+CLEAR_CORE = 0.5  # what an unmistakable core is worth to a pulse that does not stand alone
 MOST_SHEAR = 2.0  # times the amplitude
 SURROUNDINGS = 24  # widths on either side
 CONTEXT = SURROUNDINGS + REACH  # nothing further away changes a score
+_EVENLY = np.linspace(0, 1, 4 * SURROUNDINGS + 1)
 TINY = 1e-9  # nT
 
 
@@ -28,12 +30,25 @@ def least_amplitude(width: float, min_score: float) -> float:
 
 
 def score_peaks(peaks: Peaks, min_score: float) -> tuple[Peaks, np.ndarray]:
-    """The peaks that reach `min_score`, and their scores."""
-    size = _size(peaks)
-    hopeful = size * MOST_CLARITY >= min_score  # the surroundings take far longer to judge
-    peaks, scores = peaks[hopeful], size[hopeful]
+    """The peaks that reach `min_score`, and their scores.
+
+    The factors are taken from the cheapest to the dearest, and only for peaks that can still pass.
+    """
+    scores = _size(peaks)
+    hopeful = scores * MOST_CLARITY >= min_score
+    peaks, scores = peaks[hopeful], scores[hopeful]
+    if not len(scores):
+        return peaks, scores
+    contrast = np.abs(peaks.amplitude) / _median(np.abs(peaks.fit.amplitude[_far(peaks)])).clip(
+        TINY
+    )
+    scores *= ((contrast / USUAL_CONTRAST) ** 0.25).clip(0, MOST_CLARITY)
+    # A sine's amplitude is √2 times its median size, and it repeats on both sides.
+    alone = (1 - np.maximum(np.sqrt(2) / contrast, _echo(peaks))).clip(0, 1)
+    hopeful = scores * np.maximum(alone, CLEAR_CORE) >= min_score
+    peaks, scores = peaks[hopeful], scores[hopeful]
     if len(scores):
-        scores *= _likeness(peaks)
+        scores *= _likeness(peaks, alone[hopeful])
     return peaks[scores >= min_score], scores[scores >= min_score]
 
 
@@ -64,31 +79,30 @@ def _unit(width: float | np.ndarray) -> np.ndarray:
     return UNIT * (np.maximum(width, 2) / USUAL_WIDTH) ** WIDTH_POWER
 
 
-def _likeness(peaks: Peaks) -> np.ndarray:
-    """From 0 to MOST_CLARITY. A pulse must either stand alone or have an unmistakable core."""
-    fit, amplitude = peaks.fit, np.abs(peaks.amplitude)
+def _far(peaks: Peaks) -> np.ndarray:
+    """A row of indices for each peak, evenly over its surroundings as far as there are data."""
+    fit, reach = peaks.fit, SURROUNDINGS * peaks.fit.width
     start, end = fit.grid.span(peaks.centre, fit.width)
-    reach = SURROUNDINGS * fit.width
     first, last = np.maximum(peaks.centre - reach, start), np.minimum(peaks.centre + reach, end)
-    far = fit.grid.nearest(np.linspace(first, last, 4 * SURROUNDINGS + 1, axis=1))
-    near = fit.grid.field[:, fit.around(peaks.centre, -REACH, REACH)]
-    offsets = np.linspace(-REACH, REACH, near.shape[2])
-    sides = near[..., offsets <= -2.5].mean(axis=2), near[..., offsets >= 2.5].mean(axis=2)
+    return fit.grid.nearest(first[:, None] + np.outer(last - first, _EVENLY))
 
-    contrast = amplitude / _median(np.abs(fit.amplitude[far])).clip(TINY)
-    # A sine's amplitude is √2 times its median size, and it repeats on both sides.
-    alone = (1 - np.maximum(np.sqrt(2) / contrast, _echo(peaks))).clip(0, 1)
+
+def _likeness(peaks: Peaks, alone: np.ndarray) -> np.ndarray:
+    """From 0 to 1. A pulse must either stand alone or have an unmistakable core."""
+    fit, amplitude = peaks.fit, np.abs(peaks.amplitude)
+    near = fit.grid.field[:, fit.around(peaks.centre, -REACH, REACH)]
+    offsets = np.arange(near.shape[2]) / STEPS_PER_WIDTH - REACH
+    sides = near[..., offsets <= -2.5].mean(axis=2), near[..., offsets >= 2.5].mean(axis=2)
     # At a crossing, the field on one side differs from that on the other.
     alone *= (MOST_SHEAR * amplitude / _length(sides[1] - sides[0]).clip(TINY)).clip(0, 1)
     core, clear_core = (
         (height / (FULL_CORE * amplitude)).clip(0, 1)
-        for height in _cores(near, offsets, fit.grid.field[:, far])
+        for height in _cores(near, offsets, fit.grid.field[:, _far(peaks)])
     )
     # The magnetic pressure drops in a current sheet or a mirror-mode hole.
     inside = _length(near[..., np.abs(offsets) <= 1]).mean(axis=1)
     pressure = (inside / _length(np.stack(sides, axis=1)).mean(axis=0).clip(TINY)).clip(0, 1) ** 2
-    clarity = ((contrast / USUAL_CONTRAST) ** 0.25).clip(0, MOST_CLARITY)
-    return np.maximum(alone * (2 + core) / 3, clear_core / 2) * pressure * clarity
+    return np.maximum(alone * (2 + core) / 3, clear_core * CLEAR_CORE) * pressure
 
 
 def _echo(peaks: Peaks) -> np.ndarray:

@@ -63,5 +63,7 @@ def _radius(angle: np.ndarray) -> np.ndarray:
 def _unit(vectors: np.ndarray) -> np.ndarray:
     # Exactly on the tail's axis, or with N along z, a direction is undefined. With this one,
     # a field that is already in LMN stays as it is.
-    vectors = np.where(vectors.any(axis=1, keepdims=True), vectors, [0.0, 1.0, 0.0])
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    x, y, z = vectors.T
+    if not (length := np.sqrt(x * x + y * y + z * z)).all():
+        return _unit(np.where(length[:, None] == 0, [0.0, 1.0, 0.0], vectors))
+    return vectors / length[:, None]
