@@ -10,6 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from dtc import DTC
 from dtc.cli import running
+from dtc.cli.cluster import without_guidance
 from dtc.cli.main import main
 from dtc.errors import InputError
 from tests.conftest import ROOT
@@ -213,3 +214,23 @@ def test_a_run_without_labels_loads_neither_scikit_learn_nor_matplotlib(tmp_path
     command = [sys.executable, "-c", script, "cluster", tmp_path / "a.npy", "-o", tmp_path / "out"]
     loaded = subprocess.check_output(command, text=True).split()
     assert "numpy" in loaded and not {"torch", "sklearn", "matplotlib", "plotly"} & set(loaded)
+
+
+def test_predict_streams_shards_and_keeps_the_most_unusual(fitted, tmp_path, monkeypatch):
+    monkeypatch.setattr("dtc.report.predictions.MOST_KEPT", 5)
+    for number, rows in enumerate(np.split(np.arange(len(X)), 3)):
+        (tmp_path / f"{number}.csv").write_text(csv(wide(id=IDS).iloc[rows]))
+    assert dtc("predict", fitted / "out", *sorted(tmp_path.iterdir()), "-o", tmp_path / "o") == 0
+    pd.testing.assert_frame_equal(labels(tmp_path / "o"), labels(fitted / "out"), atol=1e-5)
+    streamed, whole = (pd.read_csv(out / "unusual.csv") for out in (tmp_path / "o", fitted / "out"))
+    np.testing.assert_allclose(streamed["score"], whole["score"][:5], atol=1e-3)
+
+
+def test_a_guessed_label_column_is_named_beside_its_score(fitted, tmp_path, caplog):
+    assert dtc("predict", fitted / "out", fitted / "data.csv", "--out", tmp_path) == 0
+    assert "Against the labels in column 'label': ARI 1.00" in caplog.text
+
+
+def test_the_page_can_repeat_the_command_with_other_guidance():
+    words = ["cluster", "a b.csv", "--by=curve", "-k", "3", "--examples", "e.csv", "-o", "out"]
+    assert without_guidance(words) == ["dtc", "cluster", "a b.csv", "-k", "3", "-o", "out"]

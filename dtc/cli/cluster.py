@@ -116,10 +116,10 @@ def run(
 
         model = Clusterer(**parameters)
         explained = explain(model, dataset, model.fit_encode(dataset, answers))
-    finish(ClustersResult(*explained, model.save, _without_guidance(words)), out)
+    finish(ClustersResult(*explained, model.save, without_guidance(words)), out)
 
 
-def _without_guidance(words: Sequence[str]) -> list[str]:
+def without_guidance(words: Sequence[str]) -> list[str]:
     """The command, to which the page adds a `--by` or `--examples` of the reader's choice."""
     parser = argparse.ArgumentParser(add_help=False)
     parser.add_argument("--by")

@@ -74,9 +74,9 @@ def predict(model: Path, files: list[Path], out: Path, layout: Layout) -> None:
 
 
 def _read(files: list[Path], layout: Layout, channels: tuple[str, ...] = ()) -> "Dataset":
-    from dtc.states.sources import read_source
+    from dtc.data.tables.read import read_recording
 
     with reading(files):
-        recording = read_source(files, layout, channels)
+        recording = read_recording(files, layout, even=False, channels=channels)
     log.info("%s", recording.description)
     return recording

@@ -47,8 +47,8 @@ class ClustersResult(Result):
         facts, count = self.explanation.facts, self.explanation.probabilities.shape[1]
         lines = [
             sizes_line(np.bincount(self._clusters, minlength=count), self._names),
-            *agreement_lines(self.dataset.labels, self._clusters),
-            f"Stability {facts['stability']:.2f}. {facts['verdict']}",
+            *agreement_lines(self.dataset.labels, self._clusters, self.dataset.label_column),
+            facts["verdict"],
         ]
         by_verdict: dict[str, list[str]] = {}
         for cluster, verdict in enumerate(facts["cluster_verdicts"]):
@@ -131,7 +131,8 @@ def sizes_line(sizes: np.ndarray, names: Sequence[str] | None) -> str:
     return f"{len(sizes)} cluster{'s' * (len(sizes) > 1)} of {listed} series"
 
 
-def agreement_lines(labels: np.ndarray | None, found: np.ndarray) -> list[str]:
+def agreement_lines(labels: np.ndarray | None, found: np.ndarray, column: str) -> list[str]:
     if not (agreement := scores(labels, found)):
         return []
-    return [f"Against the file's labels: ARI {agreement['ari']:.2f}, NMI {agreement['nmi']:.2f}"]
+    named = f"the labels in {column}" if column else "the file's labels"
+    return [f"Against {named}: ARI {agreement['ari']:.2f}, NMI {agreement['nmi']:.2f}"]

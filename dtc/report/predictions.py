@@ -1,17 +1,58 @@
 """The files of `dtc predict`, written a batch at a time, in memory that does not grow."""
 
+import logging
+import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from dtc import folders
 from dtc.clusterer import Clusterer
 from dtc.data.dataset import Dataset
+from dtc.data.tables.batches import read_batches
+from dtc.data.tables.layout import Layout
+from dtc.errors import InputError, naming, option
 from dtc.report import tables
 from dtc.report.clusters_result import agreement_lines, sizes_line
 
 MOST_KEPT = 1_000_000  # rows of unusual.csv, and series scored against their labels
+
+log = logging.getLogger(__name__)
+
+
+def matched_batches(model: Clusterer, files: Any, layout: Layout) -> Iterator[Dataset]:
+    """The series in `files`, read as the fit's were, and on the model's channels and clock."""
+    reading = model.alignment_.reading(layout)
+    for number, given in enumerate(
+        read_batches(files, reading, model.channels_, model.n_channels_)
+    ):
+        if layout.value_columns and not {*given.channels} & {*model.channels_}:
+            given = replace(given, channels=())  # the user's columns stand in for the model's
+        with naming(given.source):
+            _refuse_hidden_label(given, layout, model.length_)
+            matched = model.alignment_.match(given).dataset
+        if not number:
+            log.info("First batch: %s", matched.description)
+            if matched.times is None and matched.values.shape[2] != model.length_:
+                log.info("The series are stretched to the model's %d steps", model.length_)
+        if matched.left_out:
+            warnings.warn(matched.left_out_remark(), stacklevel=2)
+        yield matched
+
+
+def _refuse_hidden_label(dataset: Dataset, layout: Layout, length: int) -> None:
+    """A few series of one class give the reader no sign of their label; the model's length does."""
+    starts = dataset.values[:, 0, 0]
+    unsaid = dataset.labels is None and dataset.times is None and layout.label_column is None
+    one_longer = dataset.values.shape[1:] == (1, length + 1)
+    if unsaid and one_longer and (starts == starts[0].round()).all():
+        raise InputError(
+            f"the rows are one longer than the model's series: pass {option('label_column', 1)} "
+            f"if they start with a label, or else {option('label_column', 'none')}"
+        )
 
 
 def write_predictions(model: Clusterer, batches: Iterable[Dataset], folder: Path) -> list[str]:
@@ -24,12 +65,7 @@ def write_predictions(model: Clusterer, batches: Iterable[Dataset], folder: Path
         folders.UNUSUAL: lambda path: tables.write_unusual(path, *tally.most_unusual()),
     }
     folders.write_folder(folder, folders.Run.PREDICTED_CLUSTERS, files)
-    agreement = (
-        agreement_lines(*map(np.concatenate, zip(*tally.labelled, strict=True)))
-        if tally.labelled
-        else []
-    )
-    return [sizes_line(tally.sizes, names), *agreement]
+    return [sizes_line(tally.sizes, names), *tally.agreement()]
 
 
 class _Tally:
@@ -42,6 +78,7 @@ class _Tally:
 
     def label(self, batch: Dataset) -> Iterator[str]:
         probabilities, scores = self.model.assess(batch)
+        self.label_column = batch.label_column
         clusters = probabilities.argmax(axis=1)
         if batch.labels is not None and self.sizes.sum() < MOST_KEPT:
             self.labelled.append((batch.labels, clusters))
@@ -50,6 +87,12 @@ class _Tally:
         if sum(len(ids) for ids, _ in self.scored) > 2 * MOST_KEPT:
             self.scored = [self.most_unusual()]
         return tables.label_lines(batch.ids, probabilities, self.model.cluster_names_)
+
+    def agreement(self) -> list[str]:
+        if not self.labelled:
+            return []
+        truth, found = map(np.concatenate, zip(*self.labelled, strict=True))
+        return agreement_lines(truth, found, self.label_column)
 
     def most_unusual(self) -> tuple[np.ndarray, np.ndarray]:
         ids, scores = map(np.concatenate, zip(*self.scored, strict=True))

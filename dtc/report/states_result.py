@@ -57,7 +57,9 @@ class StatesResult(Result):
                 f"For {percent(unknown)} of the time it is in none of the known states (-1)."
             )
         truth = self.recording.step_labels
-        return lines + agreement_lines(None if truth is None else truth[0], self.labels)
+        return lines + agreement_lines(
+            None if truth is None else truth[0], self.labels, self.recording.label_column
+        )
 
     def plot(self) -> "Figure":
         from dtc.report.states_figure import states_figure  # the page has no use for matplotlib
