@@ -17,14 +17,18 @@ from dtc import storage
 from dtc.data.alignment import Alignment, Kept, comparable
 from dtc.data.dataset import Dataset
 from dtc.data.inputs import as_dataset
-from dtc.data.series import require_distinct
+from dtc.data.series import Collection, require_distinct, stretch
 from dtc.errors import InputError, naming, spelling
+from dtc.features.cycles import Cycle
+from dtc.groupings import Grouping, Groupings
 from dtc.recipes import LIKENESSES, METRIC_NAMES, RECIPES, recipe_module
 from dtc.recipes.base import Options
+from dtc.recipes.multiscale import structure
 from dtc.selection import fit_best
 from dtc.verdict import Stability
 
 FEWEST_SUGGESTIONS = 5
+GROUPING = "grouping/"
 
 
 class Clusterer:
@@ -121,6 +125,8 @@ class Clusterer:
         """(n, length): high where a series shows its cluster's evidence; NaN past its ends."""
         with self.matched(X) as (given, kept):
             heat = self._run(self.model_.heatmap, kept.dataset)
+        if isinstance(cycle := self.summary_, Cycle):
+            heat = np.take_along_axis(stretch(heat, cycle.phases), cycle.places(kept.dataset), 1)
         return _in_place(kept.on_given_steps(heat), kept, len(given))
 
     def stability(self, X: Any) -> Stability:
@@ -129,13 +135,10 @@ class Clusterer:
 
         with self.matched(X) as (_, kept):
             labels = self._run(self.model_, kept.dataset).argmax(axis=1)
-            dataset, normalize = (
-                verdict.with_shared_blanks(kept.dataset, labels),
-                self.params_["normalize"],
-            )
-            series = self.alignment_.collect(dataset, normalize).for_fit(normalize)
+            dataset = verdict.with_shared_blanks(kept.dataset, labels)
+            series = self._collect(dataset).for_fit(self._normalizes)
         observed = verdict.Observed.of(dataset, labels)
-        return verdict.judge_series(series, labels, self.n_clusters_, self.params_["by"], observed)
+        return verdict.judge_series(series, labels, self.n_clusters_, self.by_, observed)
 
     @property
     def stability_(self) -> Stability | None:
@@ -144,6 +147,14 @@ class Clusterer:
     @property
     def k_evidence_(self) -> dict[int, float]:
         return dict(self.model_.k_evidence)
+
+    @property
+    def groupings_(self) -> dict[str, np.ndarray]:
+        return {by: own.labels for by, own in self._offered.all().items()}
+
+    @property
+    def compared_(self) -> dict[str, dict[str, Any]]:
+        return {by: own.compared for by, own in self._offered.all().items()}
 
     def save(self, path: str | Path) -> None:
         """Write the fitted model in a versioned format that holds no code."""
@@ -154,6 +165,8 @@ class Clusterer:
             | {"random_state": state if isinstance(state, Integral) else None},
             "shape": (self.n_channels_, self.length_, self.n_features_in_),
             "config": self.model_.config,
+            "compared": self.compared_,
+            "summary": self.summary_ and asdict(self.summary_),
             "left_out": self.left_out_,
             "examples": [*self.examples_.items()],
             "k_evidence": [*self.k_evidence_.items()],
@@ -162,6 +175,7 @@ class Clusterer:
         arrays = {"labels": self.labels_, "ids": self.ids_} | storage.prefixed(
             storage.STATE, self.model_.state()
         )
+        arrays |= storage.prefixed(GROUPING, self.groupings_)
         arrays |= storage.prefixed(storage.ALIGNMENT, self.alignment_.to_arrays())
         storage.write(path, "DTC", header, arrays)
 
@@ -175,6 +189,11 @@ class Clusterer:
             self.params_ = self._settings()
             self.n_channels_, self.length_, self.n_features_in_ = header["shape"]
             self.labels_, self.ids_ = arrays["labels"], arrays["ids"]
+            compared = header.get("compared", {self.by: {"likeness": self.by}})
+            labels = {self.by: self.labels_} | storage.under(GROUPING, arrays)
+            self._offered = Groupings({by: Grouping(labels[by], compared[by]) for by in compared})
+            self.by_, summary = next(iter(compared)), header.get("summary")
+            self.summary_ = summary and structure.SUMMARIES[self.by_](**summary)
             self.left_out_ = header.get("left_out", {})
             self.examples_ = dict(header.get("examples", ()))
             if evidence := header.get("k_evidence"):
@@ -228,32 +247,55 @@ class Clusterer:
     def fit_encode(self, X: Any, examples: Mapping[int, Any] | None = None) -> np.ndarray:
         """As `fit(X).encode(X)`, without the second pass."""
         self.check_settings()
-        params = self._settings()
         with spelling("estimator"), naming((given := as_dataset(X)).source):
             kept = comparable(given)
             _warn_of_left_out(given, kept)
-            alignment = Alignment.of(kept.dataset)
-            series = alignment.collect(kept.dataset, self.normalize, fitting=True).for_fit(
-                self.normalize
-            )
-            recipe = recipe_module(self.recipe)
             examples = named.checked(examples, len(given))
             if self.recipe != "multiscale" and examples:
                 raise InputError("examples need the multiscale recipe")
-            asked = 2 if self.n_clusters == "auto" else int(self.n_clusters)
-            options = replace(
-                self._options(params, max(asked, len(named.names(examples)))),
-                examples=named.numbered_among(examples, kept.rows),
+            settings, tried = self._settings(), [self.by]
+            if self.recipe == "multiscale" and self.by == "auto":
+                # Examples may ask for anything, and "level" would be blind to all else.
+                tried = structure.likenesses(kept.dataset, not (self.normalize or examples))
+            fit = partial(_fitted, settings, given, kept)
+            fits = [fit(tried[0], examples)]
+            if len(tried) > 1 and not structure.settles(tried[0], fits[0][0].stability_):
+                fits.append(fit(tried[1], examples))
+                verdicts = (own.stability_ for own, _ in fits)
+                labels = fits[1][0].labels_[kept.rows]
+                if structure.plainer_wins(tried[0], *verdicts, labels, kept.dataset):
+                    fits.reverse()
+        best, latents = fits[0]
+        vars(self).update({name: value for name, value in vars(best).items() if name[-1] == "_"})
+        self.params_ = settings  # which a later set_params does not change
+        found = {own.by_: _grouping(own) for own, _ in fits}
+        if self.recipe == "multiscale" and self.n_clusters_ > 1:
+            others = structure.alternatives(kept.dataset, tried)
+            self._offered = Groupings(
+                found, others, lambda by: _grouping(fit(by, {})[0]), given.values
             )
-            require_distinct(series, options.n_clusters)
-            fit = partial(fit_best, recipe) if self.n_clusters == "auto" else recipe.fit
-            fitted = fit(series, options)
-        self.params_, self.alignment_ = params, alignment  # a later set_params changes neither
-        self.examples_ = examples
-        self.model_ = fitted.model
-        self.n_channels_, self.length_ = series.shape[1:]
-        self.n_features_in_ = given.values.shape[2]
-        probabilities, scores = self.model_.assess(fitted.latents)
+        else:
+            self._offered = Groupings(found)
+        return latents
+
+    def _fit(self, given: Dataset, kept: Kept, examples: dict[int, Any]) -> np.ndarray:
+        """One fit, by the likeness that the settings name."""
+        self.params_, self.by_, self.examples_ = self._settings(), self.by, examples
+        self.summary_ = structure.summary_for(self.by, kept.dataset, self.normalize)
+        self.alignment_ = replace(Alignment.of(kept.dataset), any_length=bool(self.summary_))
+        series = self._collect(kept.dataset, fitting=True).for_fit(self._normalizes)
+        asked = 2 if self.n_clusters == "auto" else int(self.n_clusters)
+        options = self._options(self.params_, max(asked, len(named.names(examples))))
+        options = replace(options, examples=named.numbered_among(examples, kept.rows))
+        if self.by == "recurring":
+            options.settings["order"] = structure.time_order(kept.dataset)
+        require_distinct(series, options.n_clusters)
+        recipe = recipe_module(self.recipe)
+        fit = partial(fit_best, recipe) if self.n_clusters == "auto" else recipe.fit
+        self.model_, latents = fit(series, options)
+        self.n_channels_, self.n_features_in_ = given.values.shape[1:]
+        self.length_ = series.shape[2]
+        probabilities, scores = self.model_.assess(latents)
         self.labels_, self.probabilities_, self.scores_ = (
             _in_place(results, kept, len(given))
             for results in (probabilities.argmax(axis=1), probabilities, scores)
@@ -261,7 +303,16 @@ class Clusterer:
         encode = partial(self._run, self.model_.encode)
         self.model_.observe(kept.dataset, probabilities.argmax(axis=1), encode)
         self.ids_, self.left_out_ = np.asarray(given.ids), kept.dataset.left_out
-        return _in_place(fitted.latents, kept, len(given))
+        return _in_place(latents, kept, len(given))
+
+    def _collect(self, dataset: Dataset, fitting: bool = False) -> Collection:
+        if self.summary_:
+            return Collection(self.summary_(dataset), fitting)
+        return self.alignment_.collect(dataset, self.params_["normalize"], fitting)
+
+    @property
+    def _normalizes(self) -> bool:
+        return self.params_["normalize"] and self.by_ != "period"  # which has left out the size
 
     def _options(self, params: dict[str, Any], n_clusters: int) -> Options:
         state = params["random_state"]
@@ -284,10 +335,9 @@ class Clusterer:
             yield given, kept
 
     def _run(self, function: Callable[[np.ndarray], np.ndarray], dataset: Dataset) -> np.ndarray:
-        self.model_.device, normalize = self.device, self.params_["normalize"]
-        collection = self.alignment_.collect(dataset, normalize)
+        self.model_.device, collection = self.device, self._collect(dataset)
         output = np.empty(0)
-        for part, block in collection.batches(self.length_, normalize):
+        for part, block in collection.batches(self.length_, self._normalizes):
             with np.errstate(over="ignore", invalid="ignore"):  # refused below
                 result = function(block)
             if part.start == 0:
@@ -298,6 +348,17 @@ class Clusterer:
                 "these series lie too far outside the range that the model was fitted on"
             )
         return output
+
+
+def _fitted(
+    settings: dict[str, Any], given: Dataset, kept: Kept, by: str, examples: dict[int, Any]
+) -> tuple[Clusterer, np.ndarray]:
+    clusterer = Clusterer(**settings | {"by": by})
+    return clusterer, clusterer._fit(given, kept, examples)
+
+
+def _grouping(clusterer: Clusterer) -> Grouping:
+    return Grouping(clusterer.labels_, structure.described(clusterer.by_, clusterer.summary_))
 
 
 def _warn_of_left_out(given: Dataset, kept: Kept) -> None:

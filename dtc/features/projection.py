@@ -48,10 +48,11 @@ class Projection:
         energies, rotation = energies[::-1][:components], rotation[:, ::-1][:, :components]
         # Whitening would blow up components that are only rounding error.
         real = energies > 1e-9 * energies[0] + 1e-11 * n * self.mean @ self.mean
-        axes = ((rotation * real).T @ sketch).astype(np.float32)
+        axes = np.zeros((components, features.shape[1]), np.float32)
+        axes[: len(real)] = (rotation * real).T @ sketch
         axes *= 127 / np.maximum(np.abs(axes).max(axis=1, keepdims=True), 1e-30)
         self.axes = axes.round().astype(np.int8).T
-        inside = centred @ self._directions
+        inside = centred @ self.directions
         deviation = _deviation(inside)
         scale = np.sqrt(deviation * deviation.sum()) * self._lengths
         self.gains = (deviation > 0) / np.maximum(scale, 1e-30)
@@ -62,7 +63,7 @@ class Projection:
         centred *= self.weights
         # A long sum is rounded differently for each batch size, which float64 hides if it is cheap.
         exact = np.float64 if len(centred) <= FEW_ROWS else np.float32
-        inside = centred.astype(exact, copy=False) @ self._directions
+        inside = centred.astype(exact, copy=False) @ self.directions
         return self._projected(centred, inside.astype(np.float32))
 
     @property
@@ -75,7 +76,7 @@ class Projection:
         return np.maximum(norms(self.axes.T.astype(np.float32, order="C")), 1)
 
     @property
-    def _directions(self) -> np.ndarray:
+    def directions(self) -> np.ndarray:
         return self.axes / self._lengths
 
     def _projected(self, centred: np.ndarray, inside: np.ndarray) -> Projected:

@@ -34,5 +34,12 @@ def even_sample(series: np.ndarray, order: np.ndarray, size: int, distinct: int)
 def own_order(series: np.ndarray) -> np.ndarray:
     """An order that follows from the values alone, whatever the order of the rows."""
     weights = np.random.default_rng(0).standard_normal(series.shape[1:]) / series[0].size
-    keys = [(series[part] * weights).sum(axis=(1, 2)) for part in slices(len(series), weights.size)]
+    parts = slices(len(series), weights.size)
+    keys = [np.nansum(series[part] * weights, axis=(1, 2)) for part in parts]
     return np.argsort(np.concatenate(keys), kind="stable")
+
+
+def spaced_rows(series: np.ndarray, size: int) -> np.ndarray:
+    """At most `size` rows for a quick look, fewer of long series, whatever the rows' order."""
+    size = int(np.clip(2**21 // series[0].size, 9, size))
+    return even_sample(series, own_order(series), size, 0)

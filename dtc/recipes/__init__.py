@@ -6,7 +6,18 @@ from types import ModuleType
 from dtc.errors import InputError
 
 RECIPES = ("multiscale", "paper", "transient")
-LIKENESSES = ("auto", "curve", "pattern", "level", "changes")
+LIKENESSES = (
+    "auto",
+    "overall",
+    "curve",
+    "pattern",
+    "level",
+    "changes",
+    "recurring",
+    "cycle",
+    "period",
+    "samples",
+)
 METRIC_NAMES = ("ACF", "CID", "COR", "EUCL")
 
 

@@ -15,17 +15,24 @@ PART_VALUES = 2**18
 
 class Encoder:
     def __init__(
-        self, channels: int, length: int, features: dict[str, int], components: int, by: str
+        self,
+        channels: int,
+        length: int,
+        features: dict[str, int],
+        components: int,
+        by: str,
+        words: int = 128,
     ) -> None:
-        """`features` has the number of each view's features."""
+        """`features` has the number of each view's features. Older files had 128 `words`."""
         self.config = {
             "channels": channels,
             "length": length,
             "features": features,
             "components": components,
             "by": by,
+            "words": words,
         }
-        self.describer = Describer(channels, length, [*features], by)
+        self.describer = Describer(channels, length, [*features], by, words)
         self.projections = [Projection(size, components) for size in features.values()]
 
     def __call__(self, x: np.ndarray) -> np.ndarray:

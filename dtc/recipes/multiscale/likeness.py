@@ -3,21 +3,23 @@
 import numpy as np
 
 from dtc.data.centring import centred
+from dtc.recipes.multiscale.drift import Drift
 
 WIDE_SPAN = 30  # between small and large positive values, from which ratios replace differences
 ROUNDING = 1e-12  # a deviation below this share of the values' size counts as none
 PRINTED = 1e-5  # likewise a mean, as in series that were centred and then saved as text
 
 # These compare series step by step, so the view of the values is their only one.
-POINTWISE = ("curve", "level", "changes")
+POINTWISE = ("curve", "level", "changes", "period")
 PATTERN_VIEWS = ("words", "fine words", "sized words", "peaks")
 
 
 class Likeness:
     """Removes from series (b, channels, length) what `by` says to ignore."""
 
-    def __init__(self, by: str, channels: int) -> None:
+    def __init__(self, by: str, channels: int, length: int) -> None:
         self.by = by
+        self.drift = Drift(channels * length) if by == "recurring" else None
         # For each channel, the size below which ratios give way to differences. 0: no ratios.
         self.floors = np.zeros((channels if by in ("level", "changes") else 0, 1))
 
@@ -27,6 +29,8 @@ class Likeness:
             self.floors = np.array([[_floor(channel)] for channel in compared.swapaxes(0, 1)])
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
+        if self.drift:
+            return self.drift(x)
         if self.by == "level":
             return np.broadcast_to(self._in_ratios(_level(x)), x.shape)
         if self.by == "changes":

@@ -51,7 +51,9 @@ def _fit(series: np.ndarray, options: Options, k: int | None) -> Fitted[RecipeMo
     by, draw = options.settings.get("by", "auto"), options.settings.get("draw", 0)
 
     def look(sample: np.ndarray) -> tuple[Survey, list[np.ndarray]]:
-        seen = survey(series, sample, usable_device(options.device), by, draw)
+        seen = survey(
+            series, sample, usable_device(options.device), by, draw, options.settings.get("order")
+        )
         return seen, find_islands(seen.graphs)
 
     def settle(sample: np.ndarray, seen: Survey, islands: list[np.ndarray]) -> Fitted[RecipeModel]:

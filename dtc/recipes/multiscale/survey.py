@@ -7,8 +7,9 @@ import numpy as np
 from dtc.features.graph import Graph, connect
 from dtc.features.parallel import in_parallel
 from dtc.features.projection import COMPONENTS
+from dtc.recipes.multiscale.drift import runs_of
 from dtc.recipes.multiscale.encoder import Encoder, parts
-from dtc.recipes.multiscale.views import Describer, views_for
+from dtc.recipes.multiscale.views import WORDS, Describer, views_for
 
 UNIT_SERIES = 128  # read to measure units
 UNIT_VALUES = 2**20
@@ -21,12 +22,23 @@ class Survey(NamedTuple):
 
 
 def survey(
-    series: np.ndarray, sample: np.ndarray, device: str, by: str = "auto", draw: int = 0
+    series: np.ndarray,
+    sample: np.ndarray,
+    device: str,
+    by: str = "auto",
+    draw: int = 0,
+    order: np.ndarray | None = None,
 ) -> Survey:
-    """Describe `series[sample]`, and join each to its nearest. `draw` numbers the kernels' draw."""
+    """Describe `series[sample]`, and join each to its nearest.
+
+    `draw` numbers the kernels' draw, and `order` has all the rows in order of time.
+    """
     views, (_, channels, length) = views_for(by), series.shape
     describer = Describer(channels, length, views, by)
     describer.device = device
+    if drift := describer.likeness.drift:
+        rows = np.arange(len(series)) if order is None else order
+        drift.fit(series[runs_of(rows, series[0].size)])
     count = np.clip(UNIT_VALUES // series[0].size, 9, UNIT_SERIES)
     few = series[sample[:: -(-len(sample) // count)]].astype(float)
     describer.draw(few, np.random.default_rng(draw))
@@ -36,7 +48,7 @@ def survey(
     )
     features = {view: np.concatenate([block.pop(view) for block in blocks]) for view in views}
     sizes = {view: own.shape[1] for view, own in features.items()}
-    encoder = Encoder(channels, length, sizes, min(COMPONENTS, len(sample)), by)
+    encoder = Encoder(channels, length, sizes, min(COMPONENTS, len(sample)), by, WORDS)
     encoder.describer = describer
 
     def project(place: int) -> Graph:

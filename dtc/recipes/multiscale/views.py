@@ -9,8 +9,7 @@ from dtc.features.words import TAPS, Scale, run_means
 from dtc.recipes.multiscale.likeness import PATTERN_VIEWS, POINTWISE, Likeness
 
 VIEWS = (*PATTERN_VIEWS, "values")
-WORDS = 128  # over all scales
-MIN_WORDS = 8  # at one scale
+WORDS = 64  # over all scales
 MAX_POINTS = 1024  # in the view of the values, over all channels
 MAX_POINTS_ALONE = 16384  # where it is the only view
 FAR = 10  # times the typical size, past which a series is drawn in
@@ -23,10 +22,14 @@ def views_for(by: str) -> tuple[str, ...]:
 class Describer:
     """Series in the user's units to the features (b, size) of each of its views."""
 
-    def __init__(self, channels: int, length: int, views: Sequence[str], by: str = "auto") -> None:
+    def __init__(
+        self, channels: int, length: int, views: Sequence[str], by: str, words: int = WORDS
+    ) -> None:
         self.views, self.device = list(views), "cpu"
-        self.likeness = Likeness(by, channels)
-        self.scales = [] if by in POINTWISE else _scales(channels, length, "sized words" in views)
+        self.likeness = Likeness(by, channels, length)
+        self.scales = (
+            [] if by in POINTWISE else _scales(channels, length, words, "sized words" in views)
+        )
         most = MAX_POINTS_ALONE if by in POINTWISE else MAX_POINTS
         self.points = min(length, max(8, most // channels))
         # `radius` is a typical series' distance from the centre, and `deviation` from its own mean.
@@ -37,6 +40,9 @@ class Describer:
         units = ("centre", "radius", "deviation")
         slots: dict[str, tuple[object, str]] = {name: (self, name) for name in units}
         slots["likeness.floors"] = self.likeness, "floors"
+        if drift := self.likeness.drift:
+            slots |= {f"drift.{name}": (drift.projection, name) for name in drift.projection.ARRAYS}
+            slots["drift.response"] = drift, "response"
         for place, scale in enumerate(self.scales):
             names = ("channels", "kernels", "thresholds")
             slots |= {f"layers.{place}.{name}": (scale, name) for name in names}
@@ -48,6 +54,8 @@ class Describer:
         x = self.likeness(x)
         self.centre = np.median(x.mean(axis=2, keepdims=True), axis=0)
         self.radius, self.deviation = _typical_size(x - self.centre), _typical_size(centred(x))
+        if self.likeness.by in ("level", "period"):  # channels in unlike units count alike
+            self.radius = _deviation(x[..., 0])
         shapes = self.shapes(x)
         for scale in self.scales:
             scale.draw(x.shape[1], random)
@@ -79,10 +87,10 @@ class Describer:
         return values.reshape(len(x), -1)
 
 
-def _scales(channels: int, length: int, sized: bool) -> list[Scale]:
+def _scales(channels: int, length: int, words: int, sized: bool) -> list[Scale]:
     """Dilations 1, 2, 4, ... while a kernel fits. With `sized`, the finer half have thresholds."""
     octaves = max(1, ((length - 1) // (TAPS - 1)).bit_length())
-    words = max(MIN_WORDS, round(WORDS / (2 * octaves)))
+    words = round(words / (2 * min(octaves, 8)))
     return [
         Scale(channels, 2 ** (place // 2), place % 2 == 1, words, sized and place < octaves)
         for place in range(2 * octaves)
@@ -93,6 +101,14 @@ def _typical_size(x: np.ndarray) -> np.ndarray:
     """(channels, 1): the median size of the series that are not zero, or 1 if all are."""
     sizes = np.abs(x).mean(axis=2).T
     return np.array([[np.median(own[own > 0]) if own.any() else 1.0] for own in sizes])
+
+
+def _deviation(levels: np.ndarray) -> np.ndarray:
+    """(channels, 1), of levels (n, channels), of which the extremes count for less."""
+    deviation = levels.clip(*np.quantile(levels, [0.02, 0.98], axis=0)).std(axis=0)
+    return np.where(
+        deviation > 0, deviation, np.where(levels.std(axis=0) > 0, levels.std(axis=0), 1)
+    )[:, None]
 
 
 def _drawn_in(x: np.ndarray) -> np.ndarray:

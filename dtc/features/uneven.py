@@ -1,0 +1,113 @@
+"""Series at uneven or sparse times, described from their own samples."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from dtc.data.dataset import Dataset
+from dtc.data.series import MIN_LENGTH, z_normalize
+from dtc.features.parallel import in_parallel, own_threads
+from dtc.features.sampling import spaced_rows
+
+OVERSAMPLING = 4  # frequencies tried within the width of a peak
+# Uneven times reveal frequencies far above the mean rate of sampling: this many times it.
+ABOVE_MEAN_RATE = 32
+MOST_FREQUENCIES = 2**19
+ALIAS_PENALTY = 0.02  # a peak that is e times faster must be 2% higher
+FEWEST_CYCLES = 3
+MOST_POINTS = 512
+
+
+def own_samples(dataset: Dataset) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The times and values that were observed, for each channel of each series in turn."""
+    values, times = dataset.sample_values, dataset.sample_times
+    if values is None or times is None:
+        values = dataset.values
+        steps = np.arange(values.shape[2]) * (dataset.step_seconds or 1.0)
+        times = np.broadcast_to(steps, values[:, 0].shape)
+    for own_times, series in zip(times, values, strict=True):
+        for channel in series:
+            known = ~np.isnan(channel)
+            yield own_times[known], channel[known].astype(float)
+
+
+def strongest_period(times: np.ndarray, values: np.ndarray) -> float:
+    """The highest peak of the periodogram, by an FFT on a grid so fine that rounding is slight."""
+    span = np.ptp(times) or 1.0
+    # Times on a grid show nothing faster than the grid does.
+    finest = max(np.diff(times).min(initial=span), span / (ABOVE_MEAN_RATE * 2 * len(times)))
+    size = min(2 * MOST_FREQUENCIES, 2 ** int(np.ceil(np.log2(OVERSAMPLING * span / finest))))
+    places = np.rint((times - times[0]) / span * size / OVERSAMPLING).astype(int)
+    heights = np.abs(np.fft.rfft(np.bincount(places, values - values.mean(), size)))
+    frequencies = np.arange(1, max(2, min(len(heights), int(OVERSAMPLING * span / finest / 2))))
+    best = (heights[frequencies] * (1 - ALIAS_PENALTY * np.log(frequencies))).argmax()
+    return float(OVERSAMPLING * span / frequencies[best])
+
+
+def periodic_share(dataset: Dataset) -> float:
+    """The share of the series that repeat with a period which chance would not give."""
+    found = []
+    for times, values in own_samples(dataset.take(spaced_rows(dataset.values, 32))):
+        period, _, _, _, power, _, _ = _rhythm((times, values))
+        # Noise gives a power of 2 / n on average, and the log of the trials times that at most.
+        beyond_chance = power * len(times) / 2 > np.log(ABOVE_MEAN_RATE * len(times)) + 3
+        found.append(beyond_chance and np.ptp(times) > FEWEST_CYCLES * np.exp(period))
+    return float(np.reshape(found, (-1, dataset.values.shape[1])).any(axis=1).mean())
+
+
+@dataclass(frozen=True)
+class Rhythm:
+    """Describes a series by its period, size and shape."""
+
+    sized: bool  # level and amplitude count
+
+    @own_threads()
+    def __call__(self, dataset: Dataset) -> np.ndarray:
+        """Each measure as a channel of constant value, (n, channels × measures, MIN_LENGTH)."""
+        measures = np.array(in_parallel(_rhythm, own_samples(dataset)))
+        measures[:, 1:3] *= self.sized
+        return measures.reshape(len(dataset), -1, 1).repeat(MIN_LENGTH, axis=2)
+
+
+def _rhythm(samples: tuple[np.ndarray, np.ndarray]) -> list[float]:
+    """Log period, level, log amplitude, skew, the period's share of the variance, and the second
+    harmonic against the first (two numbers), which tells a sawtooth from an eclipse."""
+    times, values = samples
+    low, level, high = np.percentile(values, [5, 50, 95])
+    x = z_normalize(values.clip(low - (high - low) / 2, high + (high - low) / 2))
+    period = strongest_period(times, x)
+    wave = np.exp(-2j * np.pi * (times - times[0]) / period)
+    first, second = np.mean(x * wave), np.mean(x * wave**2)
+    shape = second * np.exp(-2j * np.angle(first)) / max(abs(first), 0.1)
+    size = np.log(high - low or 1e-3 * abs(level) or 1)
+    return [np.log(period), level, size, np.mean(x**3), 2 * abs(first) ** 2, shape.real, shape.imag]
+
+
+@dataclass(frozen=True)
+class Course:
+    """Reads every series at the same few times, so that its number of samples leaves no mark."""
+
+    start: float | None  # None: each series counts from its own first sample
+    span: float
+    points: int
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        first, last, counts = np.array([(t[0], t[-1], len(t)) for t, _ in own_samples(dataset)]).T
+        points = int(np.clip(np.percentile(counts, 10) / 2, MIN_LENGTH, MOST_POINTS))
+        span = float(np.median(last - first))
+        shared = np.median(np.abs(first - np.median(first))) < span / 4
+        return cls(float(np.median(first)) if shared else None, span, points)
+
+    def __call__(self, dataset: Dataset) -> np.ndarray:
+        courses = [np.interp(self.times(t), t, values) for t, values in own_samples(dataset)]
+        return np.reshape(courses, (len(dataset), -1, self.points))
+
+    def times(self, own: np.ndarray) -> np.ndarray:
+        """Where a series with these times is read. One from another period counts from its start."""
+        start = own[0]
+        if self.start is not None and self.start < own[-1] and own[0] < self.start + self.span:
+            start = self.start
+        return start + np.linspace(0, self.span, self.points)

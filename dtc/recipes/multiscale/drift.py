@@ -1,0 +1,52 @@
+"""Take from each window of a recording the slow drift that it shares with those around it."""
+
+import numpy as np
+
+from dtc.features.projection import Projection
+
+AROUND = 15  # windows, whose median is the drift
+COMPONENTS = 24
+MOST_WINDOWS, MOST_VALUES = 4096, 2**24
+RIDGE = 1e-6
+
+
+class Drift:
+    """The drift is learnt as a linear function of the window itself, so a new window needs no
+    neighbours, and its label cannot depend on its date."""
+
+    def __init__(self, size: int) -> None:
+        self.projection = Projection(size, COMPONENTS)
+        self.response = np.zeros((COMPONENTS, COMPONENTS), np.float32)
+
+    def fit(self, windows: np.ndarray) -> None:
+        """`windows` (n, channels, length) are in order of time."""
+        scores = (
+            self.projection.fit(_flat(windows), standardise=False).offsets[:, :-1].astype(float)
+        )
+        products = scores.T @ scores
+        products += (RIDGE * products.trace() + 1e-30) * np.eye(COMPONENTS)
+        self.response = np.linalg.solve(products, scores.T @ running_median(scores)).astype("f4")
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        flat, projection = _flat(x), self.projection
+        drift = projection(flat).offsets[:, :-1] @ self.response @ projection.directions.T
+        return (flat - projection.mean - drift).reshape(x.shape).astype(float)
+
+
+def running_median(rows: np.ndarray) -> np.ndarray:
+    width = min(AROUND, len(rows))
+    starts = np.clip(np.arange(len(rows)) - width // 2, 0, len(rows) - width)
+    return np.median(rows[starts[:, None] + np.arange(width)], axis=1)
+
+
+def runs_of(order: np.ndarray, values_each: int) -> np.ndarray:
+    """All of `order` or, if that is too much, eight runs from along it."""
+    length = max(4 * AROUND, min(MOST_WINDOWS, MOST_VALUES // values_each)) // 8
+    if len(order) <= 8 * length:
+        return order
+    starts = np.linspace(0, len(order) - length, 8).astype(int)
+    return order[starts[:, None] + np.arange(length)].ravel()
+
+
+def _flat(x: np.ndarray) -> np.ndarray:
+    return x.reshape(len(x), -1).astype(np.float32)
