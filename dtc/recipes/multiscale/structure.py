@@ -127,7 +127,7 @@ def _walk_together(x: np.ndarray) -> bool:
     # A walk's variance grows in proportion to the time that passes (Lo & MacKinlay 1988).
     for lag in (2, min(32, length // 8)):
         ratios = (x[..., lag:] - x[..., :-lag]).var(axis=2) / (lag * steps.var(axis=2)).clip(1e-300)
-        if abs(np.log(np.median(ratios) + 1e-9)) > 0.3 * np.log2(lag) ** 0.7:
+        if np.abs(np.log(np.median(ratios, axis=0) + 1e-9)).max() > 0.3 * np.log2(lag) ** 0.7:
             return False
     # Signs, so that one shared jump is not taken for moving together.
     signs = z_normalize(np.sign(steps)).reshape(n, -1)
