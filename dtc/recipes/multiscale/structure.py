@@ -24,7 +24,7 @@ STRAYS = 0.1  # the windows on the wrong side of a lasting change, over those on
 GRADES = {"gap": 2, "continuum": 1, "noise": 0, None: 0}
 
 
-def likenesses(dataset: Dataset, normalize: bool) -> list[str]:
+def likenesses(dataset: Dataset, by_level: bool) -> list[str]:
     """The likenesses to try for `by="auto"`. If there are two, the second is the plainer."""
     some = dataset.take(spaced_rows(dataset.values, 128))
     if _is_uneven(some):
@@ -37,7 +37,7 @@ def likenesses(dataset: Dataset, normalize: bool) -> list[str]:
         return ["changes"]
     if Cycle.find(some):
         return ["cycle", "overall"]
-    if not normalize and level_share(x) > LEVELLED:
+    if by_level and level_share(x) > LEVELLED:
         return ["level", "overall"]
     return ["overall"]
 
