@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice, pairwise
 from typing import TextIO
 
@@ -19,7 +19,9 @@ from dtc.data.tables.text import BLANKS, MISSING, is_comment, is_number, split
 from dtc.errors import InputError
 
 HEAD_ROWS, HEAD_CHARACTERS = 150, 1_000_000
-BLOCK_CHARACTERS, LONG_ROW = 2**22, 4000
+BLOCK_CHARACTERS, LONG_ROW, NARROW = 2**22, 4000, 50
+_HASHED = re.compile(r"(?m)^ *[#`].*")
+_NAMING = (("id", True), ("id", False), ("label", True))
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum):?")
 _SENTENCE = re.compile(r"[^\W\d]: |(?:[^\W\d]+ ){3}")
 
@@ -39,6 +41,7 @@ class Dialect:
     decimal: str = "."
     quote: str = '"'
     header: int = 0  # the number of its row, if there is one
+    repeating: frozenset[int] = frozenset()  # text of a long table, far faster as categories
     notes: tuple[str, ...] = field(default=(), compare=False)
 
 
@@ -72,9 +75,13 @@ def find_dialect(file: TextIO, said: Layout, separator: str | None = None) -> Di
         notes.append(f"skipped the units in row {number}")
     if not body:
         raise NoRows("the file has a header and no rows of data")
+    last = body[max(body)]
+    words = [j for j, cell in enumerate(last) if text.is_word(cell)]
+    keys = [j for j in words if not text.is_date(last[j])][:1]
+    long = keys and len({str(row[keys[0] :][:1]) for row in body.values()}) < len(body) / 4
     decimal, typed = said.decimal or find_decimal(body, separator), _as_typed(names, body, said)
-    header = first * bool(names)
-    return Dialect(tuple(names), min(body), separator, typed, decimal, '"', header, tuple(notes))
+    found = Dialect(tuple(names), min(body), separator, typed, decimal, notes=tuple(notes))
+    return replace(found, header=first * bool(names), repeating=frozenset(words if long else ()))
 
 
 def read_blocks(file: TextIO, dialect: Dialect) -> Iterator[Table]:
@@ -94,12 +101,11 @@ def parse(block: str, dialect: Dialect, number: int, notes: tuple[str, ...] = ()
     """Whole rows of data, the first of which has this number. Blank rows and comments go."""
     mark = dialect.separator
     if "#" in block or "`" in block:
-        block = re.sub(
-            r"(?m)^ *[#`].*", lambda m: m[0] * (not is_comment(_cells(m[0], mark))), block
-        )
+        block = _HASHED.sub(lambda line: line[0] * (not is_comment(_cells(line[0], mark))), block)
     width = max(_widest(block, mark), len(dialect.names))
     check_size(block.count("\n"), width)
-    as_typed = dict.fromkeys(dialect.as_typed & {*range(width)}, str)
+    as_typed: dict = dict.fromkeys(dialect.as_typed & {*range(width)}, str)
+    types = as_typed | dict.fromkeys(dialect.repeating, "category")
     frame = pd.read_csv(
         io.BytesIO(block.encode()),
         sep=r"\s+" if mark == BLANKS else mark,
@@ -113,7 +119,7 @@ def parse(block: str, dialect: Dialect, number: int, notes: tuple[str, ...] = ()
         skip_blank_lines=False,  # so that the index counts the rows of the file
         low_memory=False,
         # Types cost time for each column, and converters for each cell.
-        **{"dtype" if width < 50 else "converters": as_typed},
+        **{"dtype": types} if width < NARROW else {"converters": as_typed},
     )
     frame.index += number
     numeric = [column for column, dtype in enumerate(frame.dtypes) if dtype.kind in "fiu"]
@@ -164,14 +170,10 @@ def _as_typed(names: list[str], body: text.Rows, said: Layout) -> frozenset[int]
     """The first column, those with a cell such as 007, and any named as ids or labels."""
     given = re.split(r"\s*[\[\](),']\s*", f"{said.id_column},{said.label_column}".lower())
     found = {int(column) - 1 for column in given if column.isdecimal()}
-    found.add(min(next(j for j, cell in enumerate(row) if cell) for row in body.values()))
     for row in body.values():
         found |= {j for j in (*range(len(row))[:4], len(row) - 1) if re.fullmatch(r"0\d+", row[j])}
-    for column, name in enumerate(names):
-        if (
-            name.lower() in filter(None, given)
-            or hint(name).role == "id"
-            or hint(name) == ("label", True)
-        ):
-            found.add(column)
-    return frozenset(found)
+    # Fractions and Unix times are no ids, and as text they would be slow to read.
+    if not any(re.fullmatch(r"-?\d*\.\d*[1-9]|1\d{9,}", cell) for cell in body[max(body)][:1]):
+        found.add(min(next(j for j, cell in enumerate(row) if cell) for row in body.values()))
+    found |= {j for j, name in enumerate(names) if name and name.lower() in given}
+    return frozenset(found | {j for j, name in enumerate(names) if hint(name) in _NAMING})

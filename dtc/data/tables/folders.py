@@ -2,12 +2,12 @@
 
 import io
 import os
-import tempfile
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -39,9 +39,8 @@ def tables_in(folder: Path) -> list[Path]:
     for path in folder.rglob("*"):
         hidden = any(part.startswith((".", "__", "~$")) for part in path.parts[depth:])
         output = path.stem.lower() in ("labels", "unusual", "readme", "license")
-        found += [path] * (
-            path.suffix.lower() in TABLES and not (hidden or output or path.is_dir())
-        )
+        if path.suffix.lower() in TABLES and not (hidden or output or path.is_dir()):
+            found.append(path)
     if not found:
         raise InputError(f"holds no {', '.join(TABLES[:-1])} or {TABLES[-1]} file")
     return sorted(found, key=lambda path: names.in_order(str(path)))
@@ -55,11 +54,8 @@ def named_files(paths: list[Path]) -> Iterator[dict[str, Path]]:
         for path in paths:
             place = Path(os.path.abspath(path))  # noqa: PTH100 - links keep their own names
             if path.suffix.lower() == ".zip":
-                with formats.parsing("a zip file"), formats.open_zip(path) as archive:
-                    archive.extractall(
-                        path := Path(stack.enter_context(tempfile.TemporaryDirectory()))
-                    )
-                place = place.with_suffix("")
+                scratch, place = stack.enter_context(TemporaryDirectory()), place.with_suffix("")
+                path = formats.unzip(path, Path(scratch))
             found = tables_in(path) if path.is_dir() else [path]
             files |= {place.parts + file.parts[len(path.parts) :]: file for file in found}
         depth = len(Path(os.path.commonpath([Path(*up) for up in {p[:-1] for p in files}])).parts)

@@ -1,4 +1,4 @@
-"""Binary formats: .npy, Parquet, Feather, Excel workbooks and zip files."""
+"""Binary formats: .npy, Parquet, Excel workbooks and zip files."""
 
 import csv
 import io
@@ -27,9 +27,7 @@ MAX_BYTES, MAX_WORKBOOK_BYTES = 5_000_000_000, 1_000_000_000  # unpacked
 BATCH_CELLS = 2**20
 _DAMAGE = (ValueError, LookupError, OSError, SyntaxError, RuntimeError, zipfile.BadZipFile)
 # A formula that was never worked out. One that gave empty text is marked t="str".
-_NO_VALUE = re.compile(
-    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f\b[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
-)
+_NO_VALUE = rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f\b[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
 
 
 def read_npy(path: Path, said: Layout, whole: bool, fitting: bool) -> Iterator[Table | Dataset]:
@@ -64,28 +62,28 @@ def read_parquet(path: Path, whole: bool) -> Iterator[Table]:
             first += len(part)
 
 
-def read_feather(path: Path) -> Table:
-    with parsing("a Feather file"):
-        return frame_table(pd.read_feather(path), typed=False)
-
-
 def read_workbook(path: Path, said: Layout) -> Iterator[Table]:
     """A sheet is read as the CSV file that it would be saved as, so the same rules hold."""
     import openpyxl
 
-    with parsing("an Excel workbook"):
-        open_zip(path, MAX_WORKBOOK_BYTES).close()
+    with parsing("an Excel workbook"), zipfile.ZipFile(path) as archive:
+        _check_unpacked(archive, MAX_WORKBOOK_BYTES)
         with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
             csv.writer(text := io.StringIO(newline=None), "excel-tab").writerows(_rows(book, said))
     text.seek(0)
     return read_blocks(text, find_dialect(text, said, "\t"))
 
 
-def open_zip(path: Path, limit: int = MAX_BYTES) -> zipfile.ZipFile:
-    archive = zipfile.ZipFile(path)
+def unzip(path: Path, folder: Path) -> Path:
+    with parsing("a zip file"), zipfile.ZipFile(path) as archive:
+        _check_unpacked(archive, MAX_BYTES)
+        archive.extractall(folder)
+    return folder
+
+
+def _check_unpacked(archive: zipfile.ZipFile, limit: int) -> None:
     if sum(member.file_size for member in archive.infolist()) > limit:
         raise InputError(f"unpacked, the file exceeds the limit of {limit / 1e9:g} GB")
-    return archive
 
 
 def _rows(book: Any, said: Layout) -> Iterator[list[Any]]:
@@ -95,11 +93,9 @@ def _rows(book: Any, said: Layout) -> Iterator[list[Any]]:
     sheet = _sheet(book, said)
     sheet.reset_dimensions()  # some programs write wrong ones
     xml = sheet._get_source().read()  # a read-only sheet shows neither merged cells nor formulas
-    if cells := [cell.decode() for cell in _NO_VALUE.findall(xml)]:
-        reason = "formulas with no stored value: open the workbook in a spreadsheet and save it"
-        warnings.warn(
-            f"the cells {listed(cells)} are read as empty. They hold {reason}", stacklevel=2
-        )
+    if cells := listed(map(bytes.decode, re.findall(_NO_VALUE, xml))):
+        reason = "formulas with no stored value: open the workbook in a spreadsheet, and save it"
+        warnings.warn(f"the cells {cells} count as empty, since they hold {reason}", stacklevel=2)
     merged: dict[int, list[int]] = {}
     for span in re.findall(rb'<mergeCell ref="([\w:]+)"', xml):
         column, top, _, bottom = range_boundaries(span.decode())
@@ -113,19 +109,15 @@ def _rows(book: Any, said: Layout) -> Iterator[list[Any]]:
 def _sheet(book: Any, said: Layout) -> Any:
     sheets = {sheet.title: sheet for sheet in book.worksheets}
     if said.sheet is not None:
-        known = {
-            str(k).lower(): one for k, one in [*enumerate(book.worksheets, 1), *sheets.items()]
-        }
-        if str(said.sheet).lower() not in known:
-            raise InputError(f"no sheet {said.sheet!r}: there are {listed(sheets, 8)}")
-        return known[str(said.sheet).lower()]
+        for name, sheet in [*sheets.items(), *enumerate(book.worksheets, 1)]:
+            if str(name).lower() == str(said.sheet).lower():
+                return sheet
+        raise InputError(f"no sheet {said.sheet!r}: there are {listed(sheets, 8)}")
     heads = {name: chain(*one.iter_rows(1, 200, values_only=True)) for name, one in sheets.items()}
     filled = [name for name, head in heads.items() if {int, float} & {*map(type, head)}]
     if len(filled) > 1:
-        choice = option("sheet", filled[0])
-        raise InputError(
-            f"the sheets {listed(filled, 8)} all hold numbers: choose one, as in {choice}"
-        )
+        advice = f"choose one, as in {option('sheet', filled[0])}"
+        raise InputError(f"the sheets {listed(filled, 8)} all hold numbers: {advice}")
     return sheets[filled[0]] if filled else book.worksheets[0]
 
 

@@ -1,7 +1,7 @@
 """Where a table starts and how it writes its numbers, judged from the first rows of its file."""
 
 import re
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def find_header(rows: Rows, said: bool | None) -> tuple[int | None, list[str]]:
     wordy = [
         n
         for n, row in cut.items()
-        if n <= first and n not in data and not _is_sample(row, below[:1])
+        if n <= first and n not in data and not _is_sample(row, below)
         if 2 * sum(map(is_word, _pick(row, numeric))) > len(numeric)
         if not _is_remark(row) or len(row) <= len(cut[first]) + 1
     ]
@@ -43,7 +43,7 @@ def find_header(rows: Rows, said: bool | None) -> tuple[int | None, list[str]]:
 
 def is_units(row: list[str], below: list[list[str]]) -> bool:
     """Whether a row under the header holds units: words above the numbers, and nothing of data."""
-    if not below or any(map(is_number, row)) or _is_sample(row, below[:1]):
+    if not below or any(map(is_number, row)) or _is_sample(row, below):
         return False
     known = all(map(UNIT.fullmatch, filter(None, row)))
     above_numbers = any(map(is_word, _pick(row, _numeric_columns(below))))
@@ -54,13 +54,7 @@ def find_decimal(rows: Rows, separator: str) -> str:
     """The decimal mark of the numbers in `rows`. 1,234 and 1.234 could have either."""
     cells = [(n, cell) for n, row in _cut(rows).items() for cell in row if is_number(cell)]
     marked = [(n, cell) for n, cell in cells if "," in cell or "." in cell]
-    votes = [
-        bool(text.GROUPED.fullmatch(cell) or ("," not in cell and cell.count(".") == 1))
-        - bool(
-            text.GROUPED_WITH_COMMA.fullmatch(cell) or ("." not in cell and cell.count(",") == 1)
-        )
-        for _, cell in marked
-    ]
+    votes = [_allows(cell, ".") - _allows(cell, ",") for _, cell in marked]
     if any(votes):
         return "." if sum(votes) >= 0 else ","
     # The usual mark of such a file is trusted. So is a point, unless whole numbers stand beside it.
@@ -73,6 +67,11 @@ def find_decimal(rows: Rows, separator: str) -> str:
         f"{doubtful[0][1]!r} in row {doubtful[0][0]} may be a fraction or over a thousand: name "
         f"the decimal mark with {option('decimal', ',')} or {option('decimal', '.')}"
     )
+
+
+def _allows(cell: str, decimal: str) -> bool:
+    plain = cell.translate(str.maketrans(",.", ".,")) if decimal == "," else cell
+    return bool(text.GROUPED.fullmatch(plain)) or ("," not in plain and plain.count(".") == 1)
 
 
 def _cut(rows: Rows) -> Rows:
@@ -110,9 +109,8 @@ def _numbers_are_names(number: int, row: list[str], below: list[list[str]]) -> b
     counts = integers and even and abs(steps[0]) == 1
     if len(values) < MIN_LENGTH:
         years = integers and even and 1800 <= values[0] < values[-1] <= 2200
-        return len(values) > 2 and bool(
-            (years and not is_number(row[0])) or (fractions and (counts or years))
-        )
+        sure = (counts or years) if fractions else (years and not is_number(row[0]))
+        return len(values) > 2 and bool(sure)
     # Where other series rise or fall throughout as well, the first may be one of them.
     unusual = not any(_is_ordered(other[1:]) for other in others)
     if integers and even and (fractions or (unusual and (counts or values[0] in (0, steps[0])))):
@@ -164,9 +162,7 @@ def _is_remark(row: list[str]) -> bool:
 
 def _is_sample(row: list[str], below: list[list[str]]) -> bool:
     """Whether it has a date where the next row has one, as no header or row of units does."""
-    return any(
-        is_date(a) and is_date(b) for one in below for a, b in zip(row[:9], one, strict=False)
-    )
+    return any(is_date(a) and is_date(b) for a, b in zip(row[:9], chain(*below[:1]), strict=False))
 
 
 def _is_ordered(values: np.ndarray) -> bool:
@@ -177,12 +173,7 @@ def _name_likeness(row: list[str]) -> tuple[bool, bool, int, int]:
     """Group names above the header and units below it repeat themselves; names do not."""
     hints = sum(hint(cell).role is not None for cell in row if cell)
     units = sum(bool(UNIT.fullmatch(cell)) for cell in row)
-    return (
-        bool(hints) or 2 * units <= len(row),
-        row[0] != "#" or bool(hints),
-        len({*row, ""}),
-        hints,
-    )
+    return bool(hints) or 2 * units <= len(row), not _is_remark(row), len({*row, ""}), hints
 
 
 def _pick(row: list[str], columns: list[int]) -> list[str]:

@@ -53,13 +53,9 @@ class Plan(NamedTuple):
         """For each row: the parts of its id, its folder, and the columns that were left out."""
         step = names.stem(self.values[0].name)  # steps that were not chosen explain nothing
         others = [c for c in self.unused() if step is None or names.stem(c.name) != step]
-        columns = self.ids * (len(self.ids) > 1) + [
-            c for c in others if c.kind in ("number", "text")
-        ]
-        found = {
-            c.name or c.title: c.loose if c.kind == "number" else c.coded[1][c.coded[0]]
-            for c in columns[:MOST_ATTRIBUTES]
-        }
+        columns = (self.ids * (len(self.ids) > 1) + others)[:MOST_ATTRIBUTES]
+        found = {c.name or c.title: c.text for c in columns if c.kind == "text"}
+        found |= {c.name or c.title: c.loose for c in columns if c.kind == "number"}
         if source := self.table.source:
             folders = np.array([name.rpartition("/")[0] for name in source.coded[1]], object)
             found |= {"folder": folders[source.coded[0]]} if len(set(folders)) > 1 else {}

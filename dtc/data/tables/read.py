@@ -156,21 +156,18 @@ def _gather(plan: Plan | Dataset, said: Layout, recording: bool) -> tuple[Any, l
     """The plan's `Samples` or series, and what is to be said about how they were read."""
     if isinstance(plan, Dataset):
         return plan, [plan.description]
-    table, unit = plan.table, None
+    table, unit, long = plan.table, None, plan.layout == "long"
+    remarks = plan.remarks(name_values=long and (recording or len(plan.values) > 1))
     if plan.layout == "wide":
         dataset = gather_rows(plan, said)
-        remarks = [*plan.remarks(False), dataset.description]
+        remarks.append(dataset.description)
     else:
-        samples, remarks = gather_samples(plan, said)
-        remarks = (
-            plan.remarks(plan.layout == "long" and (recording or bool(plan.values[1:]))) + remarks
-        )
-        if plan.layout == "long":
-            each = f"a series per {'frame' if table.typed else 'file'}"
-            return samples, [
-                each if table.source else "a row per sample" * bool(plan.ids),
-                *remarks,
-            ]
+        samples, more = gather_samples(plan, said)
+        remarks += more
+        if table.source:
+            return samples, [f"a series per {'frame' if table.typed else 'file'}", *remarks]
+        if long:
+            return samples, ["a row per sample" * bool(plan.ids), *remarks]
         ids = [column.name or str(column.place + 1) for column in plan.values]
         values, unit = np.ascontiguousarray(samples.values.T)[:, None], samples.unit_seconds
         dataset = Dataset(values, np.array(ids) if table.names else numbered(len(ids)))
@@ -183,9 +180,7 @@ def _gather(plan: Plan | Dataset, said: Layout, recording: bool) -> tuple[Any, l
 
 
 def _titled(dataset: Dataset, plan: Plan | Dataset, title: str, remarks: list[str]) -> Dataset:
-    label = (
-        plan.label_column if isinstance(plan, Dataset) else "".join(c.title for c in plan.labels)
-    )
+    label = "".join(c.title for c in plan.labels) if isinstance(plan, Plan) else plan.label_column
     about = "; ".join(filter(None, dict.fromkeys([*remarks, dataset.description])))
     name = dataset.title or Path(title).name
     return replace(dataset, title=name, source=title, description=about, label_column=label)

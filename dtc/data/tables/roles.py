@@ -124,9 +124,9 @@ class Roles:
         if not hint.role or not numeric:
             return hint
         codes = [name for name in self.table.names[:100] if re.fullmatch("[A-Z]{2}", name)]
-        is_key = column.is_whole and ((column.steps >= 0).all() or np.mean(column.steps == 0) > 0.8)
         if column.name in codes and len(codes) > max(2, len(self.table.names[:100]) / 2):
-            hint = hint if is_key else NO_HINT
+            in_runs = (column.steps >= 0).all() or np.mean(column.steps == 0) > 0.8
+            hint = hint if in_runs and column.is_whole else NO_HINT
         if hint.role == "time" or (hint.certain and column.name != "ID"):
             return hint
         refused = not hint.certain and hint.role in ROLES and self.said.refuses(hint.role)
@@ -136,9 +136,8 @@ class Roles:
         part = names.calendar_part(column.name)
         if part is None or column.kind != "number" or not column.is_whole:
             return False
-        in_range = (
-            0 <= np.nanmin(column.loose) <= np.nanmax(column.loose) <= names.CALENDAR[part][1]
-        )
+        cells = column.loose
+        in_range = 0 <= np.nanmin(cells) <= np.nanmax(cells) <= names.CALENDAR[part][1]
         hours = "hour" in map(names.calendar_part, self.table.names[:200])
         plausible = in_range and (hours or part not in ("minute", "second"))
         return names.plain(column.name) == part or bool(plausible)

@@ -52,10 +52,8 @@ WITHOUT_TIMES: Rules = {
     "text repeats beside few columns": (LONG + WIDE, lambda s: s.roles.texts and s.variables),
     "labels stand beside few columns": (COLUMNS + WIDE, lambda s: s.words and s.variables),
     "the rows have labels": (WIDE, lambda s: s.words or (s.labels and not (s.named and s.few))),
-    "the first column is a clock": (
-        COLUMNS,
-        lambda s: s.front and (s.named or not s.front.is_whole),
-    ),
+    "a clock leads named columns": (COLUMNS, lambda s: s.front and s.named),
+    "a clock has fractions": (COLUMNS, lambda s: s.front and not s.front.is_whole),
     "a file has a few named columns": (COLUMNS, lambda s: s.named and s.few and not s.table.typed),
     "the columns are named like series": (WIDE + COLUMNS, lambda s: s.named),
     "the first column may be a clock": (WIDE + COLUMNS, lambda s: s.front and s.front_may_be_time),

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from dtc.data.dataset import Dataset
 from dtc.data.tables import formats
 from dtc.data.tables.delimited import NoRows, find_dialect, read_blocks
+from dtc.data.tables.frames import frame_table
 from dtc.data.tables.layout import Layout
 from dtc.data.tables.table import Table, check_size
 from dtc.data.tables.tagged import read_tagged
@@ -49,7 +51,8 @@ def open_parts(
     elif suffix in (".parquet", ".pq") or start.startswith(b"PAR1\x15"):
         yield from formats.read_parquet(path, whole)
     elif start.startswith(b"ARROW1\0"):
-        yield formats.read_feather(path)
+        with formats.parsing("a Feather file"):
+            yield frame_table(pd.read_feather(path), typed=False)
     elif suffix in (".xlsx", ".xlsm"):
         yield from formats.read_workbook(path, said)
     elif kind := next((k for k, sign in _OTHER_FORMATS.items() if re.match(sign, start)), None):
@@ -61,17 +64,19 @@ def open_parts(
 
 def stacked(parts: Iterable[Table | Dataset]) -> Table | Dataset:
     """Consecutive parts of one file, as one."""
-    found, rows, width = [], 0, 0
+    found: list[Table] = []
     for part in parts:
         if isinstance(part, Dataset):
             return part
-        found.append(part)
-        if len(found) > 1:
-            rows, width = sum(map(len, found)), max(width, part.frame.shape[1])
-            check_size(rows, width)
+        if len(found := [*found, part]) > 1:
+            check_size(sum(map(len, found)), max(one.frame.shape[1] for one in found))
     if not sum(map(len, found)):
         raise NoRows("the file has no rows of data")
-    return replace(found[-1], frame=pd.concat([t.frame for t in found])) if found[1:] else found[0]
+    frames = [one.frame for one in found]
+    for j in frames[0].select_dtypes("category") if frames[1:] else ():  # so that they stay coded
+        words = pd.Index(np.concatenate([one[j].cat.categories for one in frames])).unique()
+        frames = [one.astype({j: pd.CategoricalDtype(words)}) for one in frames]
+    return replace(found[-1], frame=pd.concat(frames)) if frames[1:] else found[0]
 
 
 def _text_parts(path: Path, said: Layout) -> Iterator[Table | Dataset]:
@@ -87,7 +92,6 @@ def _text_parts(path: Path, said: Layout) -> Iterator[Table | Dataset]:
                 labelled = archive and not table.names and table.columns[0].is_whole
                 yield replace(table, roles={0: "label"}) if labelled else table
     except UnicodeError as error:
-        name, example = said.encoding.removesuffix("-sig").upper(), option("encoding", "cp1252")
-        raise InputError(
-            f"not {name} text: save it as CSV UTF-8, or name its encoding, as in {example}"
-        ) from error
+        advice = f"save it as CSV UTF-8, or name its encoding, as in {option('encoding', 'cp1252')}"
+        name = said.encoding.removesuffix("-sig").upper()
+        raise InputError(f"not {name} text: {advice}") from error

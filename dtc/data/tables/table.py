@@ -84,6 +84,10 @@ class Column:
         return again[self.distinct[0]], text
 
     @property
+    def text(self) -> np.ndarray:
+        return self.coded[1][self.coded[0]]
+
+    @property
     def repeats(self) -> float:
         """The mean number of rows that share a cell."""
         return len(self.frame) / len(self.distinct[1])
@@ -205,9 +209,8 @@ class Table:
 
 
 def row_title(frame: pd.DataFrame, row: int) -> str:
-    return f"row {frame.index[row]}" + (
-        f" of {frame[SOURCE].iloc[row]!r}" if SOURCE in frame else ""
-    )
+    source = f" of {frame[SOURCE].iloc[row]!r}" if SOURCE in frame else ""
+    return f"row {frame.index[row]}{source}"
 
 
 def groups(codes: list[np.ndarray]) -> np.ndarray:

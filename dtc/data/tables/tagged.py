@@ -14,21 +14,14 @@ from dtc.data.tables.table import Table
 from dtc.errors import InputError
 
 _ATTRIBUTE = re.compile(r"""(?im)^\s*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(.*)""")
-_UNSUPPORTED = {
-    "time-stamped .ts": r"(?im)^\s*@timestamps\s+true",
-    "sparse .arff": r"(?i)@data\s+\{",
-}
 
 
 def read_tagged(text: str, said: Layout) -> Table | Dataset:
-    head, *rest = re.split(
-        r"(?im)^[ \t]*@data[ \t]*$", re.sub(r"(?m)^[ \t]*[#%].*", "", text), maxsplit=1
-    )
+    head, *rest = re.split(r"(?im)^[ \t]*@data[ \t]*$", re.sub(r"(?m)^[ \t]*[#%].*", "", text))
     if not (body := "".join(rest)).strip():
         raise InputError("found no series under a line that reads @data")
-    for kind, sign in _UNSUPPORTED.items():
-        if re.search(sign, f"{head}@data {body.lstrip()[0]}"):
-            raise InputError(f"{kind} files are not supported: save the series as CSV")
+    if re.search(r"(?i)@timestamps\s+true", head) or re.match(r"\s*\{", body):
+        raise InputError("time-stamped .ts and sparse .arff files are not supported: save as CSV")
     start, attributes = head.count("\n") + 1, _ATTRIBUTE.findall(head)
     if attributes and not re.search(r"(?i)\srelational\b", head):
         return _flat_arff(attributes, body, start)

@@ -58,9 +58,8 @@ def plan_samples(roles: Roles, recording: bool, wanted: tuple[str, ...]) -> Plan
 
     known = {*map(str.lower, wanted)} <= {*map(str.lower, table.names)}
     if values := roles.given["value"] or [table.named(name) for name in wanted * known]:
-        return Plan(
-            "long", table, values, ids, [c for c in labels if c not in values], clock, channel
-        )
+        labels = [column for column in labels if column not in values]
+        return Plan("long", table, values, ids, labels, clock, channel)
     values = _less(_measured(roles, taken + labels), lambda column: column.kind == "empty")
     if table.names and (extra := [c for c in values[1:] if c.place >= len(table.names)]):
         row = int(np.argmax(extra[0].cells.notna()))

@@ -36,10 +36,7 @@ def gather_rows(plan: Plan, said: Layout) -> Dataset:
             if (np.diff(order) < 0).any() and said.value_columns is not None:
                 times, zone = None, ""  # the user chose this order
             elif (np.diff(order) < 0).any():
-                runs[name], remark = (
-                    [run[j] for j in order],
-                    "steps put in the order of their names",
-                )
+                runs[name], remark = [run[j] for j in order], "steps put in order by their names"
     values = plan.table.numbers(list(chain(*runs.values())))
     if not plan.labels and said.leaves_open("label") and not plan.table.typed:
         _refuse_trailing_labels(values)
@@ -62,11 +59,9 @@ def _steps(roles: Roles) -> tuple[list[Column], dict[str, list[Column]]]:
         beside["id"] = [column for column in odd if column.repeats == 1 and column.is_whole]
     if not steps:
         raise InputError("found no column of values")
-    unnamed = all(names.is_placeholder(column.name) for column in steps[:200] if column.name)
+    named = not all(names.is_placeholder(column.name) for column in steps[:200] if column.name)
     # Unnamed ids and labels lie in the first two columns or in the last.
-    for end in (
-        (1, 1, -1) if unnamed and not roles.table.typed and not said.refuses("label") else ()
-    ):
+    for end in () if named or roles.table.typed or said.refuses("label") else (1, 1, -1):
         labelled = roles.named("label") or beside["label"]
         identified = roles.named("id") or beside["id"] or said.refuses("id")
         if labelled and (end < 0 or identified):
@@ -135,9 +130,7 @@ def _edge_role(columns: list[Column]) -> str | None:
     elif distinct == 1:  # one class, or a value that all series start from
         doubt = jump > 3 or (unlikely and (jump > 1.5 or count == 1))
     else:  # among whole numbers, a label takes other values than its neighbours, or comes in order
-        apart = [
-            np.sum(~np.isin(a, b)) + np.sum(~np.isin(b, a)) for a, b in pairwise(block[:2000].T)
-        ]
+        apart = [np.sum(~np.isin(a, b) * 1 + ~np.isin(b, a)) for a, b in pairwise(block[:2000].T)]
         cyclic = (block[distinct:] == block[:-distinct]).all(axis=0)
         ordered = cyclic | (np.diff(block, axis=0) >= 0).all(axis=0)
         in_order, few = count >= 12 and ordered[0] > ordered[1], distinct <= min(variety) // 2
