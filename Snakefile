@@ -43,6 +43,7 @@ rule all:
     input:
         rules.report_results.output if config["datasets"] else [],
         expand(rules.cluster_file.output, dataset=FILES),
+        expand(rules.gather_shards.output, dataset=SHARDED),
         rules.states.input,
 
 

@@ -22,6 +22,7 @@ trials: 5
 # Your own series, which join the data sets. For example:
 #   files: {THEMIS: {path: windows.csv, label_column: label, events: true}}
 # or, for the states of one long recording: {pump: {path: log.csv, states: true}}
+# or, for millions of series in many files: {meters: {shards: "data/*.parquet", n_clusters: 8}}
 files: {}
 
 mirror: null # a folder to take raw files from, in place of the network
@@ -45,7 +46,7 @@ scan: {probe: null, start: null, end: null, folder: null, listed: null, mode: sr
 
 # The `benchmark` and `speed` targets stop a peer after `cap` seconds on one set.
 benchmark: {cap: 120}
-speed: {datasets: [paper, dev], repeats: 3, cap: 30}
+speed: {datasets: [paper, dev], repeats: 3, cap: 30, sharded: 10000000} # sharded: the series of speed/shards.csv
 
 sources:
   zenodo: https://zenodo.org

@@ -5,14 +5,14 @@ from functools import cache, partial
 from importlib.util import find_spec
 
 from workflow.study.scan_plan import limits_of, plan_scan
-from workflow.wiring.fingerprints import mirrored
+from workflow.wiring.fingerprints import mirrored, stamp
 from workflow.wiring.jobs import ENVIRONMENT, RUN, complete, needs, recipe, step_params
 from workflow.wiring.settings import RESOURCES, checking_config, read_resource
 
 OUT = config["outdir"]
 DATA = f"{OUT}/data/{{dataset}}"
 FITS = f"{OUT}/fits/{{dataset}}"
-FILES = config["files"]
+FILES, SHARDED = config["files"], config["sharded"]
 TRIALS = range(config["trials"])
 PAPER_SETS = [name for name in config["datasets"] if name not in FILES]
 UCR_SETS = [name for name in PAPER_SETS if name != "MMS"]
@@ -95,6 +95,14 @@ def scan_day(wildcards):
 def scan_files(wildcards):
     files = scan_day(wildcards).files
     return [f"{OUT}/raw/days/{wildcards.day}"] if files is None else list(map(str, files))
+
+
+def shard_path(wildcards):
+    return SHARDED[wildcards.dataset]["paths"][wildcards.shard]
+
+
+def of_each_shard(pattern):
+    return lambda w: expand(pattern, dataset=w.dataset, shard=SHARDED[w.dataset]["paths"])
 
 
 def in_mirror(pattern):

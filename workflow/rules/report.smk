@@ -41,4 +41,4 @@ use rule job as report_results with:
     output:
         page=shown("report.html", "page"),
     params:
-        **step("report.results", reads=RAW_GIVEN, config=config),
+        **step("report.results", reads=RAW_GIVEN, config=config | {"sharded": [*SHARDED]}),

@@ -1,10 +1,12 @@
 """Our time against each peer's, side by side. The parts run one at a time."""
 
 # Each part writes a file of its own under speed/. This is its module in workflow/steps/speed.
+# One more, speed/shards.csv, is made only when asked for: it writes 4 GB of temporary files.
 PARTS = {"sets": "sets", "command": "command", "length": "recipe", "predict": "recipe", "scale": "recipe"}
 PARTS |= {"folder": "reading", "reading": "reading", "states": "states", "layers": "paper", "fits": "paper"}
 TIMED_SETS = {"sets": config["speed"]["datasets"], "fits": PAPER_SETS}
 PART_OPTIONS = {
+    "shards": {"count": config["speed"]["sharded"]},
     "sets": {"cap": config["speed"]["cap"]},
     "states": {"compared": in_mirror("states/TSSB.npz") if find_spec("claspy") else []},
     "fits": {"pools": [POOLS.get(name) for name in PAPER_SETS], "metrics": config["metrics"]},
@@ -21,7 +23,7 @@ use rule job as measure_speed with:
         rows=f"{OUT}/speed/{{part}}.csv",
     params:
         **step(
-            lambda w: f"speed.{PARTS[w.part]}",
+            lambda w: f"speed.{PARTS.get(w.part, w.part)}",
             loads=lambda w: PART_LOADS.get(w.part, []),
             estimator=estimator("multiscale", device="cpu"),
             repeats=config["speed"]["repeats"],

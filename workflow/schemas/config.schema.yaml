@@ -120,7 +120,7 @@ properties:
     description: The speed target's sets, the repeats of each timing, and its cap on a peer.
     type: object
     additionalProperties: false
-    properties: {datasets: *datasets, repeats: *count, cap: *positive}
+    properties: {datasets: *datasets, repeats: *count, cap: *positive, sharded: {type: integer, minimum: 100}}
   sources:
     description: Where raw files are downloaded from, and how patiently; see docs/data.md.
     type: object

@@ -28,6 +28,11 @@ def contents(path: str | Path) -> str:
     return _hash([(each.name, contents(each)) for each in sorted(path.iterdir())])
 
 
+def stamp(path: str) -> tuple[int, int]:
+    """For shards, which may be too large to read whenever a run is planned."""
+    return Path(path).stat().st_size, Path(path).stat().st_mtime_ns
+
+
 def mirrored(mirror: str | None, part: str) -> str:
     """A hash of the mirror's files that have `part` in their name."""
     files = _listing(mirror) if mirror else []

@@ -17,6 +17,7 @@ from snakemake.utils import update_config
 from dtc.data.tables.layout import Layout
 from dtc.errors import InputError
 from dtc.recipes import LIKENESSES
+from workflow.study.archives.folders import find_shards
 from workflow.wiring.imports import ROOT
 
 # Relative where it can be: Snakemake reruns a job whose inputs have moved with the checkout.
@@ -107,7 +108,8 @@ def _checked(key: str, entry: Settings, group: str, outdir: Path) -> Settings:
         raise InputError(f"{key}: by and examples cannot be used with events: true")
     layout = {each.name: entry.pop(each.name) for each in fields(Layout) if each.name in entry}
     if group == "sharded":
-        return {"by": "auto", "n_clusters": "auto"} | entry | {"layout": layout}
+        asked = {name: entry.get(name, "auto") for name in ("by", "n_clusters")}
+        return entry | {"layout": layout, "settings": asked, "paths": find_shards(entry["shards"])}
     if "path" not in entry:
         raise InputError(f"{key} needs a path, or shards")
     path = _existing(f"{key}.path", entry.pop("path"), folder=True)

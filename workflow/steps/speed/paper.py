@@ -16,7 +16,7 @@ from dtc.recipes.paper import training
 from dtc.recipes.paper.autoencoder import Autoencoder, TunedAutoencoder
 from dtc.recipes.paper.metrics import METRICS
 from dtc.recipes.paper.pretraining import BATCH
-from workflow.study.speed.rows import Row, in_turns, row, whole_process, writes_rows
+from workflow.study.speed.rows import Row, in_turns, row, whole_process, whole_workflow, writes_rows
 from workflow.study.speed.timing import Run, time_only, timed
 from workflow.wiring.imports import ROOT
 
@@ -53,10 +53,8 @@ def fits(
         for path in series:
             (data := Path(folder, "results", "data", path.parent.name)).mkdir(parents=True)
             shutil.copy(path, data)
-        Path(folder, "study.json").write_text(json.dumps(settings))
-        places = "-s", ROOT / "Snakefile", "-d", folder, "--configfile", Path(folder, "study.json")
-        rules = "paper_fits", "--allowed-rules", "pretrain", "fit_paper", "paper_fits"
-        ours = whole_process(sys.executable, "-m", "snakemake", *rules, "--cores", 1, *places)
+        rules = "--allowed-rules", "pretrain", "fit_paper", "paper_fits"
+        ours = whole_workflow(folder, settings, "paper_fits", "--cores", 1, *rules)
     jobs = list(product(zip(series, pools, strict=True), metrics))
     plain = sum(
         whole_process(*PLAIN, path, pool or 0, metric).seconds for (path, pool), metric in jobs

@@ -22,6 +22,19 @@ def mirror_folder(mirror: str) -> Path:
     return folder
 
 
+def find_shards(pattern: str) -> dict[str, str]:
+    """The files of a folder or pattern, named by their path below the pattern's fixed part."""
+    path = Path(pattern).expanduser()
+    path = path / "**" / "*" if path.is_dir() else path
+    root = next(parent for parent in path.parents if parent.is_dir())
+    found = {file.relative_to(root): file for file in sorted(root.glob(str(path.relative_to(root))))}
+    # Hidden files, and markers such as Spark's _SUCCESS, are no shards.
+    seen = (name for name in found if not any(part[0] in "._" for part in name.parts))
+    if not (shards := {str(name): str(found[name]) for name in seen if found[name].is_file()}):
+        raise InputError(f"shards: no file matches {pattern}")
+    return shards
+
+
 @contextmanager
 def whole_folder(folder: Path) -> Iterator[Path]:
     """Yield an empty hidden folder, which gets a SHA256SUMS and replaces `folder` on success."""

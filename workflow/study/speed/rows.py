@@ -1,6 +1,8 @@
 """A row of speed.csv, and the two ways of timing that fill it."""
 
+import json
 import os
+import sys
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +15,7 @@ import pandas as pd
 from dtc.errors import DTCError
 from workflow.study.scoring.results import write_results
 from workflow.study.speed.timing import Run, peak_mb
+from workflow.wiring.imports import ROOT
 
 Row = dict[str, Any]
 
@@ -58,6 +61,13 @@ def whole_process(*command: object) -> Run:
     if status:
         raise DTCError(f"{' '.join(words[:4])} failed: {output[-2000:]}")
     return Run(output, time.perf_counter() - start, peak_mb(usage))
+
+
+def whole_workflow(folder: str, settings: dict[str, Any], *words: object) -> Run:
+    """A run of Snakemake, on a study of its own in `folder`."""
+    (study := Path(folder, "study.json")).write_text(json.dumps(settings))
+    places = "--snakefile", ROOT / "Snakefile", "--directory", folder, "--configfile", study
+    return whole_process(sys.executable, "-m", "snakemake", *words, *places)
 
 
 def _middle(runs: Sequence[Run]) -> tuple[float, float]:

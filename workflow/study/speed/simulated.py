@@ -5,9 +5,9 @@ import numpy as np
 from dtc.data.series import slices
 
 
-def three_shapes(count: int, length: int) -> np.ndarray:
+def three_shapes(count: int, length: int, seed: int = 0) -> np.ndarray:
     """(count, length): a plateau, a rise or a fall at a random place, in noise."""
-    random, series = np.random.default_rng(0), np.empty((count, length))
+    random, series = np.random.default_rng(seed), np.empty((count, length))
     for part in slices(count, length):
         size = part.stop - part.start
         start, span = random.uniform(0.1, 0.3, (size, 1)), random.uniform(0.3, 0.6, (size, 1))
