@@ -17,7 +17,7 @@ from dtc.data.mms.simulate import turbulence, write_cdf
 from dtc.data.mms.times import format_utc, parse_utc
 from tests.conftest import ROOT
 from tests.servers import toy_splits
-from tests.simulated import pulsed
+from tests.simulated import pulsed, waves
 
 OWN = "R&D 5%"
 TABLES = ("table1.csv", "ablation.csv", f"clusters/{OWN}/labels.csv")
@@ -114,6 +114,17 @@ def stock(servers, folder):
         time = parse_utc(f"2016-12-0{day}T10:00:00") + np.arange(9600) * 62_500_000
         write_cdf(folder, time, turbulence(9600, 16, np.random.default_rng(day)))
     servers.add_cdf(*folder.rglob("*.cdf"))
+
+
+def write_shard(folder, number, odd=False):
+    """Forty series of two rhythms, of which the last may be a lone spike. Returns their groups."""
+    series, truth = waves([20, 20], length=48, seed=number)
+    if odd:
+        series[-1] = 40 * (np.arange(48) == 9)
+    folder.mkdir(parents=True, exist_ok=True)
+    shard = pd.DataFrame(series[:, 0], [f"m{row}" for row in range(40)]).add_prefix("t")
+    shard.to_csv(folder / f"part {number}.csv", index_label="id")
+    return truth
 
 
 def set_up_study(checkout, servers):

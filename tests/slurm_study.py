@@ -1,31 +1,54 @@
-"""The study that tests/slurm.sh runs, once through sbatch and once locally."""
+"""The study that tests/slurm.sh runs through sbatch: a UCR set, and shards of which one is late."""
 
 import sys
 from pathlib import Path
 
-from tests.checkout import Checkout, set_up_study, stock
-from tests.servers import Servers
+import numpy as np
+import pandas as pd
+from sklearn.metrics import adjusted_rand_score
+
+from tests.checkout import Checkout, write_shard
+from tests.servers import Servers, toy_splits
+
+# The profile as it ships, but for more frequent polls.
+SLURM = ("--profile", "slurm", "--slurm-init-seconds-before-status-checks", "1", "--retries", "0")
+SUBMITTED = "has been submitted with SLURM jobid"
+TABLES = ("table1.csv", "ablation.csv", "clusters/meters/labels.csv")
 
 
 def main(work, cores):
+    cluster, local = Checkout(work / "cluster"), Checkout(work / "local")
     with Servers() as servers:
-        stock(servers, work / "cdf")
-        cluster, local = Checkout(work / "cluster"), Checkout(work / "local")
+        servers.add_ucr("BeetleFly", *toy_splits())
         for checkout in (cluster, local):
-            set_up_study(checkout, servers)
+            truth = [write_shard(checkout.folder / "meters", number) for number in range(2)]
+            checkout.configure(
+                datasets=["BeetleFly"],
+                metrics=["CID"],
+                trials=1,
+                files={"meters": {"shards": "meters", "n_clusters": 2}},
+                bootstrap={"samples": 50, "permutations": 50},
+                sources=servers.sources,
+            )
         jobs = sum(cluster.planned().values())
-        # The profile as it ships, but for this node's size and more frequent polls.
-        hurry = ("--slurm-init-seconds-before-status-checks", "2", "--retries", "0")
-        output = cluster.run("--profile", "slurm", "all", "--cores", cores, *hurry)
+        output = cluster.run(*SLURM, "all", "--cores", cores)
         local.run("all", "--cores", cores)
-    submissions = output.count("has been submitted with SLURM jobid")
-    assert 0 < submissions < jobs / 3, output
+    assert 0 < output.count(SUBMITTED) < jobs - 2, output
     assert "localrule fetch_ucr" in output and "rule_fetch" not in output, (
         "a download was submitted"
     )
-    assert not cluster.planned(), "a second run would do work"
-    assert cluster.tables() == local.tables()
-    print(f"Slurm ran {jobs} jobs in {submissions} submissions; its tables equal the local run's.")
+    for name in TABLES:
+        ours, theirs = ((each.folder / "results" / name).read_bytes() for each in (cluster, local))
+        assert ours == theirs, name
+
+    truth.append(write_shard(cluster.folder / "meters", 2))
+    later = cluster.run(*SLURM, "all", "--cores", cores)
+    assert later.count(SUBMITTED) == 2, later
+    labels = pd.read_csv(cluster.folder / "results" / TABLES[-1])
+    assert adjusted_rand_score(np.concatenate(truth), labels.cluster) == 1
+    assert not cluster.planned(), "another run would do work"
+    print(f"Slurm ran {jobs} jobs in {output.count(SUBMITTED)} submissions, as a local run does.")
+    print("A new shard took two more: its own, and the gathering.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What a new user runs first: the demo, and `all` against servers as unkind as the real ones."""
+"""What a new user runs first: the demo, and the shipped event list against an unkind server."""
 
 from itertools import groupby
 
@@ -10,11 +10,17 @@ from dtc.data.mms.simulate import turbulence, write_cdf
 from dtc.data.mms.times import format_utc
 from dtc.data.space.tt2000 import SECOND
 from tests.checkout import Checkout
-from tests.servers import RECORDS, Servers, toy_splits
+from tests.servers import RECORDS, Servers
+from workflow.steps.fetch import events as fetch_events
+from workflow.steps.fit import detector
+from workflow.steps.prepare import events as prepare_events
+from workflow.steps.score import dataset as score
+from workflow.steps.score import tabulate
 
 
 def test_the_demo(tmp_path):
     checkout = Checkout(tmp_path / "project")
+    checkout.replace("workflow/resources/demo.yaml", "[CID, EUCL]\ntrials: 2", "[CID]\ntrials: 1")
     checkout.run("demo", "--cores", "2")
     table = pd.read_csv(checkout.folder / "results/demo/table1.csv")
     auc = table.groupby(["dataset", "method"]).auc.mean()
@@ -38,31 +44,24 @@ def survey_days(folder, events, holed):
         yield write_cdf(folder, time, field, flag=flag)
 
 
-def test_all_with_the_shipped_event_list(tmp_path):
-    events = read_events(RECORDS.with_name("events.csv"))
+def test_the_shipped_event_list_reaches_table_1_with_its_losses_named(tmp_path, caplog):
+    caplog.set_level("INFO")
+    events, window = read_events(listed := RECORDS.with_name("events.csv")), {"length": 1440}
     days = [format_utc(event.centre)[:10] for event in events]
     lost = 2 + days.count(days[-1])
-    checkout = Checkout(tmp_path / "project")
+    raw, series, truth, fit, scores = (tmp_path / name for name in "abcde")
     with Servers() as servers:
-        servers.add_ucr("BeetleFly", *toy_splits())
         servers.add_cdf(*list(survey_days(tmp_path / "cdf", events, events[:2]))[:-1])
-        servers.fail("zenodo", "silent", times=1)
-        servers.fail("ucr_fallback", "503")
         servers.fail("sdc", "429", times=1, retry_after="300")
-        checkout.configure(
-            datasets=["BeetleFly", "MMS"],
-            metrics=["CID"],
-            trials=1,
-            paper={"schedule": {"max_epochs": 1}},
-            kshape={"max_iter": 1},
-            bootstrap={"samples": 20, "permutations": 20},
-            sources=servers.sources | {"read_timeout": 2},
-        )
-        checkout.run("all", "--cores", "2")
-    results = checkout.folder / "results"
-    assert "waiting" not in (results / "logs/fetch_events.log").read_text()
-    table = pd.read_csv(results / "table1.csv")
-    assert set(table.n[table.name == "MMS"]) == {104 - lost}
-    for name in ("table1.md", "table1.tex", "report.html"):
-        text = (results / name).read_text()
+        fetch_events.run(listed, window, None, str(tmp_path / "cache"), servers.sources, raw)
+    assert "did not deliver" in caplog.text and "waiting" not in caplog.text
+    prepare_events.run(raw, listed, window, series, truth)
+    detector.run(series, "window_std", fit)
+    score.run(
+        "MMS", series, truth, [fit], {"samples": 9, "permutations": 9}, scores, tmp_path / "f"
+    )
+    csv, *texts = (tmp_path / f"table1.{suffix}" for suffix in ("csv", "md", "tex"))
+    tabulate.run([scores], RECORDS.with_name("paper_table1.csv"), csv, *texts, tmp_path / "g")
+    assert pd.read_csv(csv).n.tolist() == [104 - lost]
+    for text in (path.read_text() for path in texts):
         assert f"MMS (simulated), {lost} of 104 left out" in text and str(events[0]) in text

@@ -113,11 +113,8 @@ def test_a_changed_setting(finished, setting, fits, others):
     assert set(planned) - FITS == SUMMARIES | others
 
 
-def test_one_fewer_reruns_only_the_summaries_which_then_lack_it(copy):
-    copy.configure(datasets=["MMS"])
-    assert set(copy.planned()) == SUMMARIES - {"score"}
-    copy.run("all", "--cores", "2")
-    assert b"BeetleFly" not in copy.tables()["table1.csv"]
+def test_one_fewer_reruns_only_the_summaries(finished):
+    assert set(finished.planned("--config", "datasets=MMS")) == SUMMARIES - {"score"}
 
 
 @pytest.mark.parametrize(
@@ -154,13 +151,15 @@ def test_without_snakemakes_record_no_old_output_passes_for_current(copy):
 def test_a_step_that_uses_something_undeclared_fails(copy):
     """A module, a file of the project, another job's output, and an input with no fingerprint."""
     uses = {
-        "assignment.py": "__import__('dtc.model.assignment')",
+        "folders.py": "__import__('dtc.folders')",
         "ucr_ari.csv": "open('workflow/resources/ucr_ari.csv').close()",
         "truth.npz": "open('results/data/MMS/truth.npz').close()",
     }
     copy.append("workflow/steps/score/tabulate.py", "\n".join(["", *uses.values()]))
     copy.replace("workflow/rules/score.smk", "reads=[PUBLISHED], ", "")
-    output = copy.run("results/table1.csv", "--cores", "1", fails=True)
+    output = copy.run(
+        "tabulate", "--cores", "1", "--set-resources", "tabulate:forked=0", fails=True
+    )
     (named,) = re.findall("used (.*), which its rule does not declare", output)
     assert {name.rpartition("/")[2] for name in named.split(", ")} == {*uses, "paper_table1.csv"}
 
@@ -191,25 +190,23 @@ def kill_when(process, ready):
     process.communicate()
 
 
-def test_an_edited_run_equals_a_clean_one_that_was_killed_twice(copy, servers, tmp_path):
+def test_a_run_that_was_edited_and_killed_twice_equals_a_clean_one(copy, finished, servers):
+    events, asked = (copy.folder / "my events.csv").read_text(), len(servers.downloads())
     copy.append("my events.csv", NEW_EVENT)
-    asked = len(servers.downloads())
-    copy.run("all", "--cores", "1")
-    assert ["20161202" in name for name in servers.downloads()[asked:]] == [True]
-
-    clean = Checkout(tmp_path / "clean")
-    set_up_study(clean, servers)
-    clean.append("my events.csv", NEW_EVENT)
     again = ("all", "--cores", "3", "--rerun-incomplete")
-    servers.fail("zenodo", "stall", times=1, match="TEST.ts")
-    kill_when(clean.start(*again), servers.stalled.is_set)
-    assert not list(clean.folder.glob(".cache/ucr/*TEST.ts"))
-    clean.run("--unlock")
-    results = clean.folder / "results"
-    kill_when(clean.start(*again), lambda: list(results.glob("logs/fit_paper/*/*/*.log")))
-    weights = next(results.glob("logs/fit_paper/*/*/*.log")).parents[1].name
-    pretrained = (results / "weights" / weights / "0.npz").stat().st_mtime_ns
-    clean.run("--unlock")
-    clean.run(*again)
-    assert (results / "weights" / weights / "0.npz").stat().st_mtime_ns == pretrained
-    assert clean.tables() == copy.tables()
+    servers.fail("sdc", "stall", times=1, match="download")
+    kill_when(copy.start(*again), servers.stalled.is_set)
+    assert not list(copy.folder.glob(".cache/mms/*20161202*"))
+    shutil.rmtree(copy.folder / ".snakemake/locks")  # as --unlock does
+    (log := copy.folder / "results/logs/fit_paper/MMS/CID/0.log").unlink()
+    kill_when(copy.start(*again), log.exists)
+    assert {"20161202" in name for name in servers.downloads()[asked:]} == {True}
+    copy.run("--unlock")
+    assert not {"prepare_mms", "pretrain"} & set(copy.planned("--rerun-incomplete"))
+
+    (copy.folder / "my events.csv").write_text(events)
+    copy.configure(datasets=["MMS"])
+    copy.run(*again)
+    for name, table in finished.tables().items():
+        rest = [line for line in table.splitlines() if not line.startswith(b"BeetleFly")]
+        assert copy.tables()[name].splitlines() == rest

@@ -3,15 +3,22 @@
 import re
 from contextlib import nullcontext
 
+import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import adjusted_rand_score
 from snakemake.profiles import ProfileConfigFileParser
 
+from dtc import DTC
+from dtc.data.dataset import Dataset
 from dtc.errors import InputError
-from tests.checkout import Checkout, stock
+from tests.checkout import Checkout, stock, write_shard
 from tests.conftest import ROOT
 from tests.servers import Servers, dead_sources
-from tests.simulated import pulsed
+from tests.simulated import pulsed, waves
+from workflow.steps.benchmark import field
+from workflow.study.archives.folders import find_shards
+from workflow.study.data.samples import keep_lowest, with_lots
 from workflow.wiring.settings import load_settings
 
 
@@ -39,6 +46,10 @@ def served(checkout, tmp_path):
         ({"datasets": ["../x"]}, "cannot be used"),
         ({"files": {"=A1": {"path": "README.md"}}}, "cannot be used"),
         ({"files": {"mine": {"path": "absent.csv"}}}, "there is no file absent.csv"),
+        ({"files": {"mine": {"n_clusters": 2}}}, "files.mine needs a path, or shards"),
+        ({"files": {"mine": {"shards": "absent/*.csv"}}}, r"no file matches absent/\*.csv"),
+        ({"files": {"mine": {"shards": "docs", "path": "run"}}}, "mine.path cannot be used"),
+        ({"files": {"mine": {"path": "run", "n_states": 2}}}, "mine.n_states cannot be used"),
     ],
 )
 def test_a_bad_setting_is_named(given, message):
@@ -105,7 +116,7 @@ def test_slurm_is_polled_by_a_command_that_remembers_ended_jobs(
     for name, script in scripts.items():
         (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / name).chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     refusal = nullcontext() if command else pytest.raises(SystemExit, match="MinJobAge=120")
     with refusal, (ROOT / "slurm/config.yaml").open() as profile:
         assert ProfileConfigFileParser().parse(profile)["slurm-status-command"] == command
@@ -150,23 +161,89 @@ def test_check_events_reads_the_users_file_with_its_options(checkout):
     assert '"label_column": "is_fte"' in checkout.run("check_events", "--dry-run", "-p")
 
 
-def test_unlabelled_series_from_another_folder_as_a_module(checkout, tmp_path):
+def test_the_field_jobs(tmp_path):
+    """Rhythms of any phase, which k-means cannot see; and a file that is refused."""
+    series, truth = waves([20, 20])
+    ids = [f"s{number}" for number in range(40)]
+    pd.DataFrame(series[:, 0], ids).add_prefix("t").to_csv(tmp_path / "a.csv", index_label="key")
+    (tmp_path / "b.csv").write_text("nothing\n")
+    (tmp_path / "truth").mkdir()
+    known = pd.DataFrame({"id": ids, "label": truth})[3:].sample(frac=1, random_state=0)
+    known.to_csv(tmp_path / "truth/waves.csv", index=False)
+    jobs = "job\tfile\toptions\tk\nwaves\ta.csv\t--id-column key\t2\nempty\tb.csv\t\t2\n"
+    (tmp_path / "jobs.tsv").write_text(jobs)
+    field.run([tmp_path], {"device": "cpu"}, 2, tmp_path / "field.csv", tmp_path / "field.md")
+    scores = pd.read_csv(tmp_path / "field.csv").groupby("job").mean().drop(columns="seed")
+    assert scores.loc["waves", ["k given", "best offered"]].eq(1).all()
+    assert scores.loc["waves", "k-means, raw"] < 0.5 and scores.loc["empty"].eq(0).all()
+    assert "| mean | 0.500 ± 0.000 |" in (tmp_path / "field.md").read_text()
+
+
+def test_shards_keep_their_names_as_others_come(tmp_path):
+    for name in ("2024/a.csv", "2025/a.csv", "2025/.a.csv.crc", "_SUCCESS"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert [*find_shards(f"{tmp_path}/*4/*.csv")] == ["2024/a.csv"]
+    for pattern in (f"{tmp_path}/*/*.csv", str(tmp_path)):
+        assert [*find_shards(pattern)] == ["2024/a.csv", "2025/a.csv"]
+
+
+def test_the_sample_of_shards_is_even_whatever_their_sizes_and_order():
+    sizes = {"large": 9000, "small": 1000}
+    batches = [
+        with_lots(Dataset(np.zeros((500, 1, 4)), np.arange(start, start + 500).astype(str)), name)
+        for name, size in sizes.items()
+        for start in range(0, size, 500)
+    ]
+    samples = [None, None]
+    for pair in zip(batches, batches[::-1], strict=True):
+        samples = [keep_lowest(*each, ".lot", 1000) for each in zip(samples, pair, strict=True)]
+    forward, backward = ({*zip(s.attributes[".shard"], s.ids, strict=True)} for s in samples)
+    assert forward == backward and len(forward) == 1000
+    assert sum(shard == "small" for shard, _ in forward) == pytest.approx(100, abs=30)
+
+
+def test_a_users_files_from_another_folder_as_a_module(checkout, tmp_path):
+    """Unlabelled series, a recording, and shards, of which one comes later."""
     study = tmp_path / "my study"
-    study.mkdir()
+    truth = [write_shard(study / "meters", number) for number in range(2)]
     pd.DataFrame(pulsed(24, 32)[0]).to_csv(study / "series.csv", index=False, header=False)
-    settings = {
-        "datasets": [],
-        "files": {"mine": {"path": "series.csv"}},
-        "trials": 1,
-        "metrics": ["COR"],
+    steps = np.repeat([0, 9, 0], 200) + np.random.default_rng(0).normal(size=600)
+    pd.DataFrame({"flow": steps}).to_csv(study / "log.csv", index=False)
+    files = {
+        "mine": {"path": "series.csv"},
+        "pump": {"path": "log.csv", "states": True, "n_states": 2},
+        "meters": {"shards": "meters/*.csv", "n_clusters": 2},
     }
+    settings = {"datasets": [], "files": files, "trials": 1, "metrics": ["COR"]}
     (study / "Snakefile").write_text(
         f"module dtc:\n    snakefile: {str(checkout.folder / 'Snakefile')!r}\n"
         f"    config: {settings}\n\nuse rule * from dtc as dtc_*\n"
     )
-    checkout.run("dtc_all", "--cores", "2", "-s", str(study / "Snakefile"), "-d", str(study))
+    target = ("dtc_all", "--cores", "2", "-s", str(study / "Snakefile"), "-d", str(study))
+    checkout.run(*target)
     table = pd.read_csv(study / "results/table1.csv")
     assert len(table) == 4 and table.auc.isna().all() and (table.k == 2).all()
     assert len(pd.read_csv(study / "results/clusters/mine/labels.csv")) == 24
+    assert len(pd.read_csv(study / "results/states/pump/segments.csv")) == 3
     assert not (checkout.folder / "results").exists()
-    assert checkout.planned("-d", str(study), "--config", "datasets=Coffee")["fit_paper"] == 20
+
+    truth.append(write_shard(study / "meters", 2, odd=True))
+    assert set(checkout.planned(*target).items()) == {
+        (f"dtc_{rule}", 1) for rule in ("label_shard", "gather_shards", "all")
+    }
+    checkout.run(*target)
+    folder = study / "results/clusters/meters"
+    labels, unusual = (pd.read_csv(folder / name) for name in ("labels.csv", "unusual.csv"))
+    assert adjusted_rand_score(np.concatenate(truth)[:-1], labels.cluster[:-1]) == 1
+    alone = DTC.load(folder / "model.dtc").predict(study / "meters/part 1.csv")
+    assert labels.cluster[labels.shard == "part 1.csv"].tolist() == alone.tolist()
+    assert unusual.loc[0, ["id", "shard"]].tolist() == ["m39", "part 2.csv"]
+    assert "a sample of 120 of 120 series" in (folder / "report.html").read_text()
+    write_shard(study / "meters", 0, odd=True)
+    assert checkout.planned(*target)["dtc_label_shard"] == 1
+    (study / "Snakefile").write_text(
+        (study / "Snakefile").read_text().replace("'shards'", "'refit': 1, 'shards'")
+    )
+    refit = checkout.planned(*target)
+    assert (refit["dtc_fit_shards"], refit["dtc_label_shard"], refit["dtc_fit_paper"]) == (1, 3, 0)

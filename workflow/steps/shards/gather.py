@@ -20,7 +20,14 @@ SHOWN = 20  # of the most unusual series, on the page
 
 
 def run(
-    name: str, model: Path, parts: list[Path], even: list[Path], odd: list[Path], labels: Path, unusual: Path, page: Path
+    name: str,
+    model: Path,
+    parts: list[Path],
+    even: list[Path],
+    odd: list[Path],
+    labels: Path,
+    unusual: Path,
+    page: Path,
 ) -> None:
     with atomic(labels) as partial, partial.open("wb") as whole:
         for part in parts:
@@ -31,7 +38,11 @@ def run(
     rare = _merged(odd, ".score", UNUSUAL)
     rare = rare.take(rare.attributes[".score"].argsort(kind="stable"))
     scores = (f"{score:.4f}" for score in rare.attributes[".score"])
-    write_rows(unusual, ["id", "score", "shard"], zip(rare.ids, scores, rare.attributes[".shard"], strict=True))
+    write_rows(
+        unusual,
+        ["id", "score", "shard"],
+        zip(rare.ids, scores, rare.attributes[".shard"], strict=True),
+    )
 
     sizes = np.sum([np.load(path)["sizes"] for path in even], axis=0)
     shown = join([_merged(even, ".lot", EVEN), rare.take(slice(SHOWN))])

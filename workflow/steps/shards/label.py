@@ -16,7 +16,9 @@ from dtc.report.tables import as_cell, label_header, label_lines, write_lines
 from workflow.study.data.samples import EVEN, UNUSUAL, keep_lowest, with_lots
 
 
-def run(model: Path, file: str, name: str, layout: dict[str, Any], labels: Path, **kept: Path) -> None:
+def run(
+    model: Path, file: str, name: str, layout: dict[str, Any], labels: Path, **kept: Path
+) -> None:
     fitted, samples = Clusterer.load(model, "cpu"), dict[str, Dataset]()
     sizes, cell = np.zeros(fitted.n_clusters_, int), as_cell(name)
 

@@ -1,6 +1,5 @@
 """The paper's recipe against plain layers, and its four metrics against SciPy."""
 
-import json
 import shutil
 import sys
 from collections.abc import Callable, Iterator
@@ -18,7 +17,6 @@ from dtc.recipes.paper.metrics import METRICS
 from dtc.recipes.paper.pretraining import BATCH
 from workflow.study.speed.rows import Row, in_turns, row, whole_process, whole_workflow, writes_rows
 from workflow.study.speed.timing import Run, time_only, timed
-from workflow.wiring.imports import ROOT
 
 POOLS = {80: 4, 512: 8, 1440: 15}  # the paper's, by length
 STEPS = 10

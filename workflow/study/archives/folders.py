@@ -27,7 +27,9 @@ def find_shards(pattern: str) -> dict[str, str]:
     path = Path(pattern).expanduser()
     path = path / "**" / "*" if path.is_dir() else path
     root = next(parent for parent in path.parents if parent.is_dir())
-    found = {file.relative_to(root): file for file in sorted(root.glob(str(path.relative_to(root))))}
+    found = {
+        file.relative_to(root): file for file in sorted(root.glob(str(path.relative_to(root))))
+    }
     # Hidden files, and markers such as Spark's _SUCCESS, are no shards.
     seen = (name for name in found if not any(part[0] in "._" for part in name.parts))
     if not (shards := {str(name): str(found[name]) for name in seen if found[name].is_file()}):
