@@ -11,10 +11,10 @@ from dtc.errors import InputError
 from tests.servers import RECORDS, Servers, zipped
 from workflow.steps.fetch import demo_mirror as make_demo_mirror
 from workflow.steps.fetch import ucr as fetch_ucr
-from workflow.steps.fetch.ucr import read_records
 from workflow.steps.prepare import injected as prepare_injected
 from workflow.steps.prepare import ucr as prepare_ucr
 from workflow.study.data.store import load_dataset
+from workflow.wiring.settings import read_resource
 
 VALUES = np.random.default_rng(0).normal(size=(8, 12)).round(4)
 LABELS = [1, -1] * 4
@@ -129,7 +129,7 @@ def test_records_and_demo_sets_agree_with_aeon(tmp_path):
     from aeon.datasets import load_gunpoint
     from aeon.datasets.tsc_datasets import tsc_zenodo, univariate
 
-    records = read_records(RECORDS)
+    records = {row["dataset"]: row["zenodo_record"] for row in read_resource(RECORDS.name)}
     assert set(univariate) <= set(records)
     assert records == {name: str(tsc_zenodo[name]) for name in records}
     make_demo_mirror.run(["GunPoint"], tmp_path / "demo")

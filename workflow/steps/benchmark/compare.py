@@ -13,24 +13,15 @@ from workflow.study.scoring.comparison import by_method, paired_tests, with_publ
 from workflow.study.scoring.results import read_results, write_results
 
 
-def run(
-    scores: list[Path],
-    published: Path,
-    groups: Path,
-    csv: Path,
-    md: Path,
-    tests: Path,
-    ranks: Path,
-    times: Path,
-) -> None:
+def run(scores: list[Path], published: Path, groups: Path, **outputs: Path) -> None:
     table = with_published_ari(read_results(*scores), published)
     ari = by_method(table, "ari")
     paired = paired_tests(ari)
-    write_results(table, csv)
+    write_results(table, outputs["csv"])
     p_values = {name: paired[name].map("{:.2g}".format) for name in ("p", "p_holm")}
-    write_results(paired.assign(**p_values), tests)
-    save_figure(critical_difference(table), ranks)
-    save_figure(accuracy_against_time(table), times)
+    write_results(paired.assign(**p_values), outputs["tests"])
+    save_figure(critical_difference(table), outputs["ranks"])
+    save_figure(accuracy_against_time(table), outputs["times"])
 
     group = pd.read_csv(groups, sep="\t", index_col="dataset").group.reindex(ari.index)
     parts = {f"Mean, {name}": part for name, part in ari.groupby(group.fillna("other"), sort=False)}
@@ -41,7 +32,7 @@ def run(
         "passed the time cap. A mean's parentheses give the number of sets behind it."
     )
     shown = cells.rename(columns=METHOD_NAMES).reset_index(names="Data set")
-    write_text(md, f"{markdown(shown)}\n{note}\n")
+    write_text(outputs["md"], f"{markdown(shown)}\n{note}\n")
 
 
 def _means(ari: pd.DataFrame) -> pd.Series:

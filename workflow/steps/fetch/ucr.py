@@ -1,6 +1,5 @@
 """Fetch a UCR set's two files, from a mirror, the cache, Zenodo or the archive's own site."""
 
-import csv
 import difflib
 import json
 import os
@@ -10,15 +9,17 @@ import zlib
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from zipfile import BadZipFile, ZipFile
 
-from dtc.errors import InputError
+from dtc.errors import InputError, naming
 from workflow.study.archives.download import Client, DownloadError, NotFound, Sources, is_cached
 from workflow.study.archives.folders import link, mirror_folder, whole_folder
 
 # In order of preference. The files of the 2015 archive have no suffix.
 SUFFIXES = (".tsv", ".ts", ".txt", ".arff", ".csv", "")
-MAX_MEMBER_BYTES = 2**32
+LOOKED_FOR = "{0}_TRAIN and {0}_TEST (.tsv, .ts, .txt, .arff or .csv)"
+MAX_FILE_BYTES = 2**32
 MIRROR_DEPTH = 4
 SPLITS = ("TRAIN", "TEST")
 # UCRArchive_2018 keeps padded copies of some sets here, under the same names.
@@ -32,7 +33,9 @@ def run(
     """Make `folder` hold <name>_TRAIN and <name>_TEST. With a mirror, the network is not used."""
     if not re.fullmatch(r"\w[\w-]*", name):
         raise InputError(f"{name!r} is not the name of a UCR data set")
-    ids = read_records(records)
+    ids = dict(
+        line.split("\t")[:2] for line in records.read_text(encoding="utf-8").splitlines()[1:]
+    )
     known = next((other for other in ids if other.lower() == name.lower()), name)
     try:
         if mirror:
@@ -46,19 +49,12 @@ def run(
         close = difflib.get_close_matches(name, ids, n=2)
         hint = f" (did you mean {' or '.join(close)}?)" if close else ""
         raise InputError(f"{name} is not a known UCR data set{hint}; {error}") from error
-    with whole_folder(folder) as target:
+    with whole_folder(folder) as target, naming(files[0]):
         if len(files) == 1:
             _unpack(name, files[0], target)
         else:
             for split, path in zip(SPLITS, files, strict=True):
                 link(path, target / f"{name}_{split}{path.suffix.lower()}")
-
-
-def read_records(path: Path) -> dict[str, str]:
-    """Each set's Zenodo record."""
-    with path.open(encoding="utf-8", newline="") as file:
-        rows = csv.DictReader(file, delimiter="\t")
-        return {row["dataset"]: row["zenodo_record"] for row in rows}
 
 
 def _from_mirror(name: str, mirror: str) -> list[Path]:
@@ -72,7 +68,7 @@ def _from_mirror(name: str, mirror: str) -> list[Path]:
         return [Path(split) for split in splits]
     if archives := [path for path in found if path.name.lower() == f"{name}.zip".lower()]:
         return [min(archives)]
-    raise InputError(f"mirror={mirror} has neither {name}.zip nor {looked_for(name)}")
+    raise InputError(f"mirror={mirror} has neither {name}.zip nor {LOOKED_FOR.format(name)}")
 
 
 def _from_network(name: str, record: str | None, cache: Path, client: Client) -> list[Path]:
@@ -122,35 +118,24 @@ def _check_ts(path: Path) -> None:
 
 
 def _check_zip(name: str, path: Path) -> None:
-    try:
-        with ZipFile(path) as archive:
-            for member in _members(name, archive):
-                with archive.open(member) as file:
-                    while file.read(2**20):  # reading to the end checks the CRC
-                        pass
-    except _ZIP_ERRORS as error:
-        raise ValueError("the reply is not a whole zip archive") from error
-
-
-def _members(name: str, archive: ZipFile) -> tuple[str, str]:
-    members = find_splits(name, archive.namelist())
-    if not members:
-        raise ValueError(f"the archive does not hold {looked_for(name)}")
-    if any(archive.getinfo(member).file_size > MAX_MEMBER_BYTES for member in members):
-        raise ValueError(f"a file in the archive exceeds the limit of {MAX_MEMBER_BYTES:,} bytes")
-    return members
+    with TemporaryDirectory() as scratch:
+        _unpack(name, path, Path(scratch))
 
 
 def _unpack(name: str, path: Path, folder: Path) -> None:
     """We choose the files' names, so that an archive cannot write outside the folder."""
     try:
         with ZipFile(path) as archive:
-            for split, member in zip(SPLITS, _members(name, archive), strict=True):
+            if not (members := find_splits(name, archive.namelist())):
+                raise InputError(f"the archive does not hold {LOOKED_FOR.format(name)}")
+            for split, member in zip(SPLITS, members, strict=True):
+                if archive.getinfo(member).file_size > MAX_FILE_BYTES:
+                    raise InputError(f"{member} exceeds the limit of {MAX_FILE_BYTES:,} bytes")
                 target = folder / f"{name}_{split}{Path(member).suffix.lower()}"
                 with archive.open(member) as source, target.open("wb") as file:
                     shutil.copyfileobj(source, file)
-    except (ValueError, *_ZIP_ERRORS) as error:
-        raise InputError(f"{path}: {error}") from error
+    except _ZIP_ERRORS as error:
+        raise InputError(f"it is not a zip archive, or not a whole one ({error})") from error
 
 
 def find_splits(name: str, paths: Iterable[str]) -> tuple[str, str] | None:
@@ -163,7 +148,3 @@ def find_splits(name: str, paths: Iterable[str]) -> tuple[str, str] | None:
             if train and test:
                 return train, test
     return None
-
-
-def looked_for(name: str) -> str:
-    return f"{name}_TRAIN and {name}_TEST (.tsv, .ts, .txt, .arff or .csv)"

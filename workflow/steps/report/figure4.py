@@ -15,7 +15,7 @@ from workflow.study.scoring.results import read_results
 from workflow.study.scoring.roc import GRID
 
 PAPER_PANELS = ("MMS", "SonyAIBORobotSurface1", "ShapeletSim", "MoteStrain")
-MAX_ROWS = 8
+MAX_ROWS, TICKS = 8, (0, 0.5, 1)
 # Dashes as well as colours, so that the curves survive a grey print.
 LINES = {
     "dtc": (PALETTE[0], "-"),
@@ -60,17 +60,16 @@ def draw(table: pd.DataFrame, curves: Mapping[str, Mapping[str, np.ndarray]]) ->
         bottom.set_xlabel("False positive rate")
     lines = {line.get_gid(): line for axis in axes.flat for line in axis.lines}
     shown = [method for method in LINES if method in lines]
-    figure.legend(
+    legend = figure.legend(
         [lines[method] for method in shown],
         [METHOD_NAMES[method] for method in shown],
-        title="Panels give each AUC; bands are 95% bootstrap intervals",
         loc="outside lower center",
         ncols=4 if len(metrics) > 2 else 2,
         frameon=False,
         fontsize=8,
-        title_fontsize=8,
         handlelength=3,
     )
+    legend.set_title("Panels give each AUC; bands are 95% bootstrap intervals", {"size": 8})
     return figure
 
 
@@ -82,9 +81,5 @@ def _panel(axis: Axes, scores: pd.DataFrame, curves: Mapping[str, np.ndarray]) -
         axis.fill_between(GRID, low, high, color=colour, alpha=0.1, linewidth=0)
         (line,) = axis.plot([0, *GRID], [0, *rate], color=colour, linestyle=dashes, gid=row.method)
         line.set(label=f"{row.auc:.2f}", linewidth=1.6 if row.method == "dtc" else 1)
-    axis.legend(
-        loc="lower right", fontsize=6.5, frameon=False, labelspacing=0.15, borderaxespad=0.1
-    )
-    axis.set(
-        xlim=(-0.02, 1), ylim=(0, 1.02), xticks=[0, 0.5, 1], yticks=[0, 0.5, 1], aspect="equal"
-    )
+    axis.legend(loc="lower right", fontsize=6.5, frameon=False, labelspacing=0.15, borderaxespad=0)
+    axis.set(xlim=(-0.02, 1), ylim=(0, 1.02), xticks=TICKS, yticks=TICKS, aspect="equal")

@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic, sleep
@@ -62,10 +63,7 @@ class _Setback(Exception):
 
 
 class _Later(Exception):
-    """A source that may still deliver, but only after a long wait."""
-
-    def __init__(self, wait: float) -> None:
-        self.wait = wait
+    """A source that may still deliver, but only after a wait of this many seconds."""
 
 
 class Client:
@@ -95,7 +93,7 @@ class Client:
             try:
                 return attempts[source]()
             except _Later as later:
-                waits[source] = later.wait
+                waits[source] = later.args[0]
             except DownloadError as error:
                 causes[source] = f"{source}: {error}"
             _log.info("%s did not deliver %s", source, what)
@@ -140,7 +138,7 @@ class Client:
                     if md5 and digest(partial, "md5") != md5:
                         raise ValueError("the file does not match its published checksum")
                     check(partial)
-                    write_text(_checksum_file(path), digest(partial))
+                    write_text(f"{path}.sha256", digest(partial))
 
         if not is_cached(path):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -199,14 +197,8 @@ class Client:
 
 def is_cached(path: Path) -> bool:
     """Whether `path` still holds the bytes that were checked when it was downloaded."""
-    try:
-        return _checksum_file(path).read_bytes() == digest(path).encode()
-    except FileNotFoundError:
-        return False
-
-
-def _checksum_file(path: Path) -> Path:
-    return path.with_name(f"{path.name}.sha256")
+    noted = Path(f"{path}.sha256")
+    return path.exists() and noted.exists() and noted.read_bytes() == digest(path).encode()
 
 
 def _check_status(reply: requests.Response) -> None:
@@ -218,11 +210,9 @@ def _check_status(reply: requests.Response) -> None:
         raise NotFound(f"not found, {reason}")
     if status not in (206, 408, 429) and status < 500:  # the SDC marks a partial result with 206
         raise DownloadError(reason)
-    try:
-        wait = Retry().parse_retry_after(reply.headers.get("Retry-After", "0"))
-    except InvalidHeader:
-        wait = 0
-    raise _Setback(f"HTTP {status}", wait)
+    with suppress(InvalidHeader):
+        raise _Setback(f"HTTP {status}", Retry().get_retry_after(reply.raw) or 0)
+    raise _Setback(f"HTTP {status}")
 
 
 def _explain(error: requests.RequestException, url: str) -> Exception:

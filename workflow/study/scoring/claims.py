@@ -1,6 +1,6 @@
 """The paper's claims, each with a verdict computed from this run."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 from scipy.stats import wilcoxon
@@ -9,8 +9,7 @@ CLOSE = 0.03  # a mean AUC this near to the paper's counts as reproduced
 MMS_AUC = 0.93
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     claim: str
     holds: bool | None  # None where this run cannot tell
     evidence: str

@@ -36,9 +36,8 @@ def hit_rate(heat: np.ndarray, events: np.ndarray) -> tuple[float, float]:
     rows = np.isfinite(events[:, 0, 0])
     centres, sigmas = events[rows, :, :1], events[rows, :, 1:]
     inside = (np.abs(np.arange(heat.shape[1]) - centres) <= 2 * sigmas).any(axis=1)
-    return float(inside[np.arange(len(inside)), heat[rows].argmax(axis=1)].mean()), float(
-        inside.mean()
-    )
+    hits = inside[np.arange(len(inside)), heat[rows].argmax(axis=1)]
+    return float(hits.mean()), float(inside.mean())
 
 
 def choose_windows(maps: Heatmaps) -> dict[str, int]:
