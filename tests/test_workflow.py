@@ -2,6 +2,7 @@
 
 import re
 from contextlib import nullcontext
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from tests.servers import Servers, dead_sources
 from tests.simulated import pulsed, waves
 from workflow.steps.benchmark import field
 from workflow.study.archives.folders import find_shards
-from workflow.study.data.samples import keep_lowest, with_lots
+from workflow.study.data.samples import marked, merged
 from workflow.wiring.settings import load_settings
 
 
@@ -189,18 +190,16 @@ def test_shards_keep_their_names_as_others_come(tmp_path):
 
 
 def test_the_sample_of_shards_is_even_whatever_their_sizes_and_order():
-    sizes = {"large": 9000, "small": 1000}
+    sizes = {"large": 18_000, "small": 2000}
     batches = [
-        with_lots(Dataset(np.zeros((500, 1, 4)), np.arange(start, start + 500).astype(str)), name)
+        marked(Dataset(np.zeros((500, 1, 4)), np.arange(start, start + 500).astype(str)), name)
         for name, size in sizes.items()
         for start in range(0, size, 500)
     ]
-    samples = [None, None]
-    for pair in zip(batches, batches[::-1], strict=True):
-        samples = [keep_lowest(*each, ".lot", 1000) for each in zip(samples, pair, strict=True)]
+    samples = [reduce(merged, order) for order in (batches, batches[::-1])]
     forward, backward = ({*zip(s.attributes[".shard"], s.ids, strict=True)} for s in samples)
-    assert forward == backward and len(forward) == 1000
-    assert sum(shard == "small" for shard, _ in forward) == pytest.approx(100, abs=30)
+    assert forward == backward and len(forward) == 5000
+    assert sum(shard == "small" for shard, _ in forward) == pytest.approx(500, abs=60)
 
 
 def test_a_users_files_from_another_folder_as_a_module(checkout, tmp_path):

@@ -69,8 +69,7 @@ use rule job as label_shard with:
         model=rules.fit_shards.output.model,
     output:
         labels=f"{SHARD}.csv",
-        even=f"{SHARD}.even.npz",
-        unusual=f"{SHARD}.unusual.npz",
+        sample=f"{SHARD}.npz",
     params:
         **step(
             "shards.label",
@@ -89,11 +88,9 @@ use rule job as gather_shards with:
     input:
         model=rules.fit_shards.output.model,
         parts=of_each_shard(rules.label_shard.output.labels),
-        even=of_each_shard(rules.label_shard.output.even),
-        odd=of_each_shard(rules.label_shard.output.unusual),
+        samples=of_each_shard(rules.label_shard.output.sample),
     output:
-        labels=f"{CLUSTERS}/labels.csv",
-        unusual=f"{CLUSTERS}/unusual.csv",
+        [f"{CLUSTERS}/{name}" for name in ("labels.csv", "unusual.csv")],
         page=shown("clusters/{dataset}/report.html", "clusters", "Own data"),
     wildcard_constraints:
         dataset=one_of(SHARDED),

@@ -25,13 +25,11 @@ RESOURCES = (Path() if Path.cwd() == ROOT else ROOT) / "workflow" / "resources"
 SCHEMA = yaml.safe_load((ROOT / "workflow/schemas/config.schema.yaml").read_bytes())
 SCHEMA["properties"]["files"]["additionalProperties"]["properties"]["by"]["enum"] = [*LIKENESSES]
 # The kinds of entry under `files`, and the keys that not all of them take.
-ONLY_FOR = {
-    "files": (
-        "of series to cluster",
-        {"path", "n_clusters", "by", "examples", "events", "window", "hop"},
-    ),
-    "recordings": ("with states: true", {"path", "n_states", "min_duration"}),
-    "sharded": ("with shards", {"shards", "refit", "n_clusters", "by", "window", "hop"}),
+KINDS = {"files": "of series to cluster", "recordings": "with states: true", "sharded": "of shards"}
+OWN_KEYS = {
+    "files": {"path", "n_clusters", "by", "window", "hop", "examples", "events"},
+    "recordings": {"path", "n_states", "min_duration"},
+    "sharded": {"shards", "n_clusters", "by", "window", "hop", "refit"},
 }
 SWITCHES = {"true": True, "yes": True, "on": True, "1": True}
 SWITCHES |= {"false": False, "no": False, "off": False, "0": False}
@@ -60,16 +58,11 @@ def load_settings(given: Settings) -> Settings:
     for key in ("outdir", "mirror"):
         settings[key] = settings[key] and str(Path(settings[key]).expanduser())
     settings["events"] = settings["events"] and _existing("events", settings["events"])
-    entries, groups = settings["files"], {group: dict[str, Settings]() for group in ONLY_FOR}
-    for name, entry in entries.items():
-        group = (
-            "recordings"
-            if entry.pop("states", False)
-            else "sharded"
-            if "shards" in entry
-            else "files"
-        )
-        groups[group][name] = _checked(f"files.{name}", entry, group, Path(settings["outdir"]))
+    groups = {kind: dict[str, Settings]() for kind in KINDS}
+    for name, entry in settings["files"].items():
+        kind = "sharded" if "shards" in entry else "files"
+        kind = "recordings" if entry.pop("states", False) else kind
+        groups[kind][name] = _checked(f"files.{name}", entry, kind, Path(settings["outdir"]))
     settings["datasets"] = expand_groups([*settings["datasets"], *groups["files"]])
     settings["speed"]["datasets"] = expand_groups(settings["speed"]["datasets"])
     settings["metrics"] = list(dict.fromkeys(settings["metrics"]))
@@ -97,23 +90,22 @@ def read_resource(name: str) -> list[dict[str, str]]:
     return list(csv.DictReader(lines, delimiter="\t" if name.endswith(".tsv") else ","))
 
 
-def _checked(key: str, entry: Settings, group: str, outdir: Path) -> Settings:
+def _checked(key: str, entry: Settings, kind: str, outdir: Path) -> Settings:
     """An entry of `files`, with the reader's options gathered under `layout`."""
     if key == "files.MMS":
         raise InputError(f"{key}: that name is taken by the MMS windows; choose another")
-    title, allowed = ONLY_FOR[group]
-    if wrong := entry.keys() & {name for _, names in ONLY_FOR.values() for name in names} - allowed:
-        raise InputError(f"{key}.{min(wrong)} cannot be used in an entry {title}")
+    if wrong := entry.keys() & set().union(*OWN_KEYS.values()) - OWN_KEYS[kind]:
+        raise InputError(f"{key}.{min(wrong)} cannot be used in an entry {KINDS[kind]}")
     if entry.get("events") and (entry.get("by", "auto") != "auto" or "examples" in entry):
         raise InputError(f"{key}: by and examples cannot be used with events: true")
     layout = {each.name: entry.pop(each.name) for each in fields(Layout) if each.name in entry}
-    if group == "sharded":
+    if kind == "sharded":
         asked = {name: entry.get(name, "auto") for name in ("by", "n_clusters")}
         return entry | {"layout": layout, "settings": asked, "paths": find_shards(entry["shards"])}
     if "path" not in entry:
         raise InputError(f"{key} needs a path, or shards")
     path = _existing(f"{key}.path", entry.pop("path"), folder=True)
-    if group == "recordings":
+    if kind == "recordings":
         return {"path": path, "layout": layout, "settings": entry}
     examples = [_existing(f"{key}.examples", entry["examples"])] if "examples" in entry else []
     if any(Path(file).resolve().is_relative_to(outdir.resolve() / "clusters") for file in examples):

@@ -8,7 +8,7 @@ from dtc.data.tables.batches import read_batches
 from dtc.data.tables.layout import Layout
 from dtc.errors import naming, spelling
 from workflow.study.archives.folders import find_shards
-from workflow.study.data.samples import EVEN, keep_lowest, with_lots
+from workflow.study.data.samples import marked, merged
 
 
 def run(shards: str, layout: dict[str, Any], estimator: dict[str, Any], model: Path) -> None:
@@ -17,5 +17,5 @@ def run(shards: str, layout: dict[str, Any], estimator: dict[str, Any], model: P
         for name, path in find_shards(shards).items():
             for batch in read_batches(path, Layout(**layout)):
                 with naming(path):
-                    sample = keep_lowest(sample, with_lots(batch, name), ".lot", EVEN)
+                    sample = merged(sample, marked(batch, name))
         Clusterer(**estimator).fit(sample).save(model)

@@ -1,4 +1,7 @@
-"""A few of very many series, chosen as they stream past."""
+"""A few of very many series, chosen as they stream past.
+
+Each series carries what it is chosen by in attributes whose names start with a dot.
+"""
 
 from dataclasses import replace
 
@@ -12,21 +15,27 @@ EVEN, UNUSUAL = 5000, 1000  # series kept
 MOST_VALUES, FEWEST = 2**23, 100  # of long series, fewer are kept
 
 
-def keep_lowest(kept: Dataset | None, batch: Dataset, key: str, size: int) -> Dataset:
-    """Of the series kept so far and a new batch, those that are lowest in the attribute `key`."""
+def marked(batch: Dataset, shard: str) -> Dataset:
+    """With the shard's name, and a hash of that and each id.
 
-    def lowest(series: Dataset) -> Dataset:
-        count = min(size, max(MOST_VALUES // series.values[0].size, FEWEST))
-        return series.take(np.sort(series.attributes[key].argsort(kind="stable")[:count]))
-
-    return lowest(join([kept, lowest(batch)]) if kept else batch)
-
-
-def with_lots(batch: Dataset, shard: str) -> Dataset:
-    """With the attributes ".shard" and ".lot", a hash of the shard's name and the series' id.
-
-    The lowest lots are an even sample, whatever the shards' sizes and order.
+    The lowest hashes are an even sample, whatever the shards' sizes and order.
     """
-    lots = pd.util.hash_array(np.char.add(f"{shard}/", batch.ids).astype(object))
-    added = {".shard": np.full(len(batch), shard), ".lot": lots}
-    return replace(batch, attributes=batch.attributes | added)
+    hashes = pd.util.hash_array(np.char.add(f"{shard}/", batch.ids).astype(object))
+    marks = {".shard": np.full(len(batch), shard), ".hash": hashes}
+    return replace(batch, attributes=batch.attributes | marks)
+
+
+def most_kept(series: Dataset) -> int:
+    return max(MOST_VALUES // series.values[0].size, FEWEST)
+
+
+def thinned(series: Dataset, unusual: int = UNUSUAL) -> Dataset:
+    """An even sample and, where the series have a ".score", the most unusual too."""
+    most, marks = most_kept(series), series.attributes
+    counts = {".hash": min(EVEN, most), ".score": min(unusual, most)}
+    rows = [marks[key].argsort(kind="stable")[:n] for key, n in counts.items() if key in marks]
+    return series.take(np.unique(np.concatenate(rows)))
+
+
+def merged(sample: Dataset | None, batch: Dataset) -> Dataset:
+    return thinned(join([sample, thinned(batch)]) if sample else batch)
