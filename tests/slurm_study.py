@@ -26,7 +26,7 @@ def main(work, cores):
                 datasets=["BeetleFly"],
                 metrics=["CID"],
                 trials=1,
-                files={"meters": {"shards": "meters", "n_clusters": 2}},
+                files={"meters": {"shards": "meters", "n_clusters": 2, "by": "overall"}},
                 bootstrap={"samples": 50, "permutations": 50},
                 sources=servers.sources,
             )

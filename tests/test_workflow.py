@@ -212,7 +212,7 @@ def test_a_users_files_from_another_folder_as_a_module(checkout, tmp_path):
     files = {
         "mine": {"path": "series.csv"},
         "pump": {"path": "log.csv", "states": True, "n_states": 2},
-        "meters": {"shards": "meters/*.csv", "n_clusters": 2},
+        "meters": {"shards": "meters/*.csv", "n_clusters": 2, "by": "overall"},
     }
     settings = {"datasets": [], "files": files, "trials": 1, "metrics": ["COR"]}
     (study / "Snakefile").write_text(
