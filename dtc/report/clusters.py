@@ -2,7 +2,6 @@
 
 import shlex
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -10,11 +9,11 @@ from dtc.data.dataset import Dataset
 from dtc.report import wording
 from dtc.report.charts import write_chart_page
 from dtc.report.explanation import Explanation
-from dtc.report.known import MOST_CLASSES, Column
-from dtc.report.page_data import page_data, shown_columns
-from dtc.report.palette import cluster_colour
+from dtc.report.known import MOST_CLASSES, Column, label_name
+from dtc.report.page_data import page_data
 from dtc.report.summary import Summary, summarise
 
+MOST_COLUMNS = 3  # of those that the clusters match
 SHORTENED = ("day of the week", "season")  # whose values are known by three letters
 
 
@@ -35,50 +34,44 @@ def write_report(
 
     `command` repeats the run, less --by and --examples. Without it, the page shows Python.
     """
-    facts, summaries = explanation.facts, summarise(dataset, explanation)
-    summary, data = summaries[0], page_data(summaries, explanation)
+    summary, *_ = summaries = summarise(dataset, explanation)
+    data = page_data(summaries, explanation, columns := _shown_columns(summary))
 
     def rerun(by: str, *more: str) -> str:
-        if command is None:
-            return f'model.set_params(by="{by}").fit(X)'
-        return shlex.join([*command, *(["--by", by] if by != "auto" else []), *more])
+        words = [*(command or ()), *["--by", by] * (by != "auto"), *more]
+        return shlex.join(words) if command else f'model.set_params(by="{by}").fit(X)'
 
     write_chart_page(
         "clusters.html",
         path,
         data,
-        dataset=dataset,
         explanation=explanation,
-        facts=facts,
-        summary=summary,
         summaries=summaries,
         drawn=data,
+        command=command,
         rerun=rerun,
-        from_python=command is None,
         scores=scores(dataset.labels, summary.clusters),
-        tables=[_table(column, summary) for column in shown_columns(summary)],
-        colour=cluster_colour,
+        tables=[_table(column, summary) for column in columns],
         wording=wording,
     )
 
 
-def _table(column: Column, summary: Summary) -> dict[str, Any]:
+def _shown_columns(summary: Summary) -> list[Column]:
+    """The file's labels and the columns that the clusters match best, but none twice over."""
+    distinct: dict[bytes, Column] = {}
+    labels = [one for one in summary.columns if one.name == label_name(summary.dataset)]
+    for column in labels + summary.matched:
+        distinct.setdefault(column.codes.tobytes(), column)
+    return [column for column in distinct.values() if column.name != "date"][:MOST_COLUMNS]
+
+
+def _table(column: Column, summary: Summary) -> tuple[Column, list[str], list]:
     """By cluster, the median of a quantity, or the count of each of the commonest classes."""
-    members = [summary.clusters == cluster for cluster in summary.shown]
-    if column.numbers is not None:
-        known = [column.numbers[inside & (column.codes >= 0)] for inside in members]
-        cells = [wording.numbers(np.median(own)) if len(own) else [""] for own in known]
-        return {"name": column.name, "heads": ["median"], "rows": cells, "more": 0}
-    counts = [
-        np.bincount(column.codes[own] + 1, minlength=len(column.values) + 1) for own in members
-    ]
-    totals = np.sum(counts, axis=0)[1:]
-    common = np.sort(np.argsort(-totals, kind="stable")[: min(MOST_CLASSES, np.sum(totals > 0))])
+    members = [(summary.clusters == cluster) & (column.codes >= 0) for cluster in summary.shown]
+    if (numbers := column.numbers) is not None:
+        rows = [wording.numbers(np.median(numbers[own])) if own.any() else [] for own in members]
+        return column, ["median"], rows
+    counts = np.array([np.bincount(column.codes[own], None, len(column.values)) for own in members])
+    common = np.sort(np.argsort(-counts.sum(axis=0), kind="stable")[:MOST_CLASSES])
     heads = [column.values[code][: 3 if column.name in SHORTENED else None] for code in common]
-    rows = [own[common + 1].tolist() for own in counts]
-    return {
-        "name": column.name,
-        "heads": heads,
-        "rows": rows,
-        "more": np.sum(totals > 0) - len(common),
-    }
+    return column, heads, counts[:, common].tolist()

@@ -87,7 +87,6 @@ def _facts(model: Clusterer, dataset: Dataset) -> dict[str, Any]:
         "by": settings.get("by") if settings["recipe"] == "multiscale" else None,
         "seed": str(settings["random_state"]),
         "chosen": settings["n_clusters"] == "auto",
-        "compared": getattr(model, "compared_", {}),
         "names": cluster_names(model),
         "k_evidence": sorted(model.k_evidence_.items()),
         "stability": stability.score,

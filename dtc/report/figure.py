@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
+from dtc.report.palette import GREY, cluster_colour
 from dtc.report.sketches import band_edges, sketch
 from dtc.report.style import RC, keep_text_plain
 from dtc.report.summary import Profile, Summary
@@ -20,7 +21,6 @@ MOST_BANDS = 8
 STRETCHES = 2500  # a series of over twice as many steps is drawn as a band
 WIDTH = 10  # inches
 LETTERS = 140  # of a sentence, across the whole width
-GREY = "#57606a"
 
 
 class ShownFigure(Figure):
@@ -46,7 +46,10 @@ def cluster_figure(summary: Summary) -> Figure:
         top.suptitle(_title(summary, len(profiles)), size=11)
         _draw_all(summary, _axes(summary, top, down, across))
         if len(summary.profiles) <= 2 * MOST_PANELS:
-            keys = [Line2D([], [], color=one.colour, linewidth=2) for one in summary.profiles]
+            keys = [
+                Line2D([], [], color=cluster_colour(one.cluster), linewidth=2)
+                for one in summary.profiles
+            ]
             names = [one.name[:30] for one in summary.profiles]
             top.legend(keys, names, loc="outside lower center", ncols=6, frameon=False)
         cells = bottom.subfigures(rows, columns, squeeze=False).flat
@@ -66,14 +69,14 @@ def _title(summary: Summary, panels: int) -> str:
     if summary.follows or summary.matched:
         text += f", {summary.title[0].lower()}{summary.title[1:]}"
     text += ": medians" if summary.in_step else ": a typical member of each"
-    text += f" of each series' mean {summary.cycle}" * bool(summary.cycle)
-    text += ", as bands from lowest to highest" * (len(summary.clock.values) > 2 * STRETCHES)
+    text += f" ({summary.view.name.lower()})" * (summary.view is not summary.measures.views[0])
+    text += ", as bands from lowest to highest" * (len(summary.view.clock.values) > 2 * STRETCHES)
     return text + f" (below, the {panels} largest)" * (panels < len(summary.profiles))
 
 
 def _axes(summary: Summary, part: SubFigure, down: int, across: int) -> list[Axes]:
     """A labelled plot for each channel."""
-    clock, shapes, axes = summary.clock, summary.prefers_shapes, []
+    clock, shapes, axes = summary.view.clock, summary.shapes, []
     for place, channel in enumerate(summary.channels):
         axis, name = part.add_subplot(down, across, place + 1), summary.channel_name(channel)
         axis.set(xlabel=clock.title, ylabel=name[:30] + ", % of range" * shapes, xmargin=0)
@@ -91,47 +94,35 @@ def _axes(summary: Summary, part: SubFigure, down: int, across: int) -> list[Axe
 
 def _draw_all(summary: Summary, axes: list[Axes]) -> None:
     for profile in summary.profiles:
-        if summary.in_step:
-            quartiles = summary.quartiles(profile.cluster, summary.prefers_shapes)
-            _lines(summary, axes, quartiles[1], color=profile.colour, linewidth=2)
-            if len(summary.profiles) <= MOST_BANDS:
-                _bands(summary, axes, quartiles, profile.colour)
-        else:
-            (member,) = summary.series(profile.typical[:1], summary.prefers_shapes)
-            _lines(summary, axes, member, color=profile.colour, linewidth=1.2)
+        colour, width = cluster_colour(profile.cluster), 2 if summary.in_step else 1.2
+        _draw(summary, axes, summary.outline(profile)[None], color=colour, linewidth=width)
+        if summary.in_step and len(summary.profiles) <= MOST_BANDS:
+            _draw_middle_half(summary, profile, axes, colour)
 
 
 def _draw_typical(summary: Summary, profile: Profile, axes: list[Axes]) -> None:
-    _bands(summary, axes, summary.quartiles(profile.cluster, summary.prefers_shapes), GREY)
-    for rank, member in enumerate(summary.series(profile.typical, summary.prefers_shapes)):
-        width, alpha = (0.7, 0.5) if rank else (1.5, 1)
-        _lines(summary, axes, member, color=profile.colour, linewidth=width, alpha=alpha)
+    _draw_middle_half(summary, profile, axes, GREY)
+    for rank, member in enumerate(summary.series(summary.view, profile.typical, summary.shapes)):
+        look = {"linewidth": 0.7, "alpha": 0.5} if rank else {"linewidth": 1.5}
+        _draw(summary, axes, member[None], color=cluster_colour(profile.cluster), **look)
     ids = ", ".join(str(name)[:24] for name in summary.dataset.ids[profile.typical])
-    axes[0].set_title(f"typical: {ids}", loc="left", size=7.5, color=GREY)
+    axes[0].set_title(f"typical: {ids}", loc="left", size=7.5)
 
 
-def _lines(summary: Summary, axes: list[Axes], curves: np.ndarray, **look: Any) -> None:
-    drawn = _sketch(summary, curves)
-    for axis, curve in zip(axes, drawn["y"], strict=True):
-        x, y = (part[~np.isnan(curve)] for part in (drawn["x"], curve))
-        if drawn["thinned"]:
-            axis.fill_between(
-                x, y[::2].repeat(2), y[1::2].repeat(2), **{"alpha": 0.7} | look | {"linewidth": 0.4}
-            )
-        else:
-            axis.plot(x, y, **look)
+def _draw_middle_half(summary: Summary, profile: Profile, axes: list[Axes], colour: str) -> None:
+    quartiles = summary.quartiles(summary.view, profile.cluster, summary.shapes)
+    _draw(summary, axes, quartiles, color=colour, alpha=0.17, linewidth=0)
 
 
-def _bands(summary: Summary, axes: list[Axes], quartiles: np.ndarray, colour: str) -> None:
-    drawn = _sketch(summary, quartiles)
-    lows, _, highs = drawn["y"]
+def _draw(summary: Summary, axes: list[Axes], curves: np.ndarray, **look: Any) -> None:
+    """Of curves (any, channels, places), one is a line, and several or a thinned one a band."""
+    drawn = sketch(summary.view.clock.values, curves, band_edges(curves.shape[2], STRETCHES))
+    lows, highs = drawn["y"][[0, -1]]
     if drawn["thinned"]:
         lows, highs = lows[:, ::2].repeat(2, axis=1), highs[:, 1::2].repeat(2, axis=1)
     for axis, low, high in zip(axes, lows, highs, strict=True):
-        known = ~np.isnan(low)
-        look: Any = {"color": colour, "alpha": 0.15, "linewidth": 0}
-        axis.fill_between(drawn["x"][known], low[known], high[known], **look)
-
-
-def _sketch(summary: Summary, curves: np.ndarray) -> dict[str, Any]:
-    return sketch(summary.clock.values, curves, band_edges(curves.shape[-1], STRETCHES))
+        x, low, high = (part[~np.isnan(low)] for part in (drawn["x"], low, high))
+        if drawn["thinned"] or len(curves) > 1:
+            axis.fill_between(x, low, high, **{"alpha": 0.7} | look | {"linewidth": 0})
+        else:
+            axis.plot(x, low, **look)

@@ -35,23 +35,29 @@ class Column:
     calendar: bool = False
     numbers: np.ndarray | None = None  # (n,) if it is a quantity
 
-    def claim(self, inside: np.ndarray) -> Claim | None:
+    def claims(self, inside: np.ndarray) -> Iterator[Claim]:
+        """One, if the members of a cluster match this column."""
+        if inside.all():
+            return
         gains = excess(self.codes, inside, len(self.values))
         chosen = best_run(gains, self.order == "circle") if self.order else best_few(gains)
         gap = gains[chosen].sum()
         # A few series lie in a narrow range by chance, but seldom share a class.
         enough = inside.sum() >= FEWEST_MEMBERS * (1 if self.order else len(chosen))
-        if not enough or not telling(gap, inside, most=np.inf if self.order else 0.9):
-            return None
-        alike = np.isin(self.codes, chosen)
-        return Claim(gap, shares(alike, inside, self.phrase(chosen)), alike)
+        if enough and telling(gap, inside, most=np.inf if self.order else 0.9):
+            alike = np.isin(self.codes, chosen)
+            yield Claim(gap, shares(alike, inside, self.phrase(chosen)), alike)
+
+
+def label_name(dataset: Dataset) -> str:
+    return dataset.label_column or "label"
 
 
 def known_columns(dataset: Dataset) -> list[Column]:
     """Of two that match a cluster equally well, the earlier is the better to name."""
     given = dataset.attributes
     if dataset.labels is not None:
-        given = {dataset.label_column or "label": dataset.labels} | given
+        given = {label_name(dataset): dataset.labels} | given
     columns = [*_calendar(dataset), *map(_attribute, given, given.values()), *_id_parts(dataset)]
     return [column for column in columns if len(column.values) > 1]
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from dtc.data.clock import DAY, wall_clock
+from dtc.data.clock import DAY, SECOND, wall_clock
 from dtc.data.series import slices
-from dtc.report.arithmetic import in_range, ratio, z_scored
+from dtc.report.arithmetic import in_range, ratio
 from dtc.report.charts import DATA_BYTES, packed
 from dtc.report.clock import Clock
 from dtc.report.explanation import Explanation, sample_rows
@@ -14,110 +14,95 @@ from dtc.report.known import Column
 from dtc.report.palette import cluster_colour
 from dtc.report.sketches import band_edges, coded, sketch
 from dtc.report.summary import Summary
+from dtc.report.views import View
 
 UNUSUAL = 10
 MOST_SUGGESTED = 12  # drawn
 MOST_POINTS, FEWEST_POINTS = 5000, 16  # in a curve
-FEATURED_POINTS = 300_000  # in all the curves that the page draws unasked
-SMALL_POINTS, HEAT_POINTS = 400, 200
+FEATURED_POINTS = 300_000  # in all the curves of a view that the page draws unasked
+SMALL_POINTS, HEAT_POINTS = 1000, 200
 SCALE_BYTES = 16  # of each curve, beside its points
 MOST_STRETCHES = 5000  # in a timeline
 MOST_CELLS, MOST_IN_A_DAY = 30_000, 144  # in a calendar
 MOST_CORRELATED = 60  # series
-MOST_COLUMNS = 3  # of those that the clusters match
 
 
-def page_data(summaries: list[Summary], explanation: Explanation) -> dict[str, Any]:
-    summary, facts = summaries[0], explanation.facts
-    dataset, order = summary.dataset, np.argsort(explanation.scores, kind="stable")
+def page_data(summaries: list[Summary], explanation: Explanation, columns: list[Column]) -> dict:
+    summary, order = summaries[0], np.argsort(explanation.scores, kind="stable")
+    dataset, views = summary.dataset, summary.measures.views
     unusual = order[: int(np.clip(len(order) // 8, 2, UNUSUAL))].tolist()
     suggested = explanation.suggested[:MOST_SUGGESTED]
     typical = [profile.typical.tolist() for profile in summary.profiles]
-    featured = np.unique([*unusual, *suggested, *(row for rows in typical for row in rows)])
-    wholes = (False, True) if summary.cycle else (False,)
-    curves = (len(featured) + 6 * len(summary.shown)) * len(summary.channels) * len(wholes)
-    points = min(MOST_POINTS, FEATURED_POINTS // curves)
-    most_clusters = max(len(one.names) for one in summaries)
-    data = {
-        "ids": np.asarray(dataset.ids).astype(str),
-        "leftOut": np.array([*dataset.left_out], str),
+    featured = np.unique([*unusual, *suggested, *np.concatenate(typical)])
+    data: dict[str, Any] = {
+        "ids": np.array([*dataset.ids, *dataset.left_out], str),
         "reasons": np.array([*dataset.left_out.values()], str),
-        "known": [_listed(column) for column in shown_columns(summary)],
+        "known": [_listed(column) for column in columns],
         "percent": np.rint(100 * explanation.probabilities.max(axis=1)).astype(np.uint8),
-        "ranks": np.argsort(order).astype(np.min_scalar_type(len(order))),
+        "ranks": _whole_numbers(np.argsort(order)),
         "names": summary.names,
-        "colours": [cluster_colour(cluster) for cluster in range(most_clusters)],
-        "shown": summary.shown,
+        "colours": [*map(cluster_colour, range(max(len(one.names) for one in summaries)))],
         "typical": typical,
         "unusual": unusual,
         "suggested": suggested,
         "examples": [*explanation.examples.items()],
-        "skipped": facts.get("skipped", []),
-        "channels": [summary.channel_name(channel) for channel in summary.channels],
-        "logarithmic": summary.measures.in_ratios[summary.channels].tolist(),
+        "skipped": explanation.facts.get("skipped", []),
+        "channels": [*map(summary.channel_name, summary.channels)],
+        "logarithmic": summary.measures.in_ratios[summary.channels],
         "scaleFree": "level" not in summary.aspects,
-        "events": facts["recipe"] == "transient",
-        "groupings": [_grouping(one) for one in summaries],
-        "views": [_view(summary, whole, featured, points) for whole in wholes],
+        "events": explanation.facts["recipe"] == "transient",
+        "groupings": [*map(_grouping, summaries)],
+        "views": [_view(summary, view, featured) for view in views],
         "heat": _heat(summary, explanation),
         "map": _map(explanation),
-        "evidence": facts["k_evidence"],
+        "evidence": explanation.facts["k_evidence"],
         "windows": _windows(summary),
     }
     room = (DATA_BYTES - len(packed(data))) * 3 // 4  # base64 makes four bytes of three
-    for view, whole in zip(data["views"], wholes, strict=True):
-        view["members"] = _members(summary, whole, room // len(wholes))
+    for drawn, view in zip(data["views"], views, strict=True):
+        drawn["members"] = _members(summary, view, room // len(views))
     return data
 
 
-def shown_columns(summary: Summary) -> list[Column]:
-    """The file's labels, and the columns that the clusters match best."""
-    labels = [column for column in summary.columns if not column.calendar]
-    columns = labels[: summary.dataset.labels is not None] + [c for c, _ in summary.matched]
-    distinct: dict[bytes, Column] = {}
-    for column in columns:
-        if column.name != "date":
-            distinct.setdefault(column.codes.tobytes(), column)
-    return [*distinct.values()][:MOST_COLUMNS]
+def _whole_numbers(numbers: np.ndarray) -> np.ndarray:
+    return numbers.astype(np.min_scalar_type(numbers.max()))
 
 
 def _listed(column: Column) -> dict[str, Any]:
-    if column.numbers is not None:
-        return {"name": column.name, "numbers": column.numbers}
-    codes = (column.codes + 1).astype(np.min_scalar_type(len(column.values)))
-    return {"name": column.name, "codes": codes, "values": np.array(["", *column.values])}
+    codes, values = _whole_numbers(column.codes + 1), np.array(["", *column.values])
+    own = (
+        {"codes": codes, "values": values}
+        if column.numbers is None
+        else {"numbers": column.numbers}
+    )
+    return {"name": column.name} | own
 
 
-def _curves(clock: Clock, values: np.ndarray, points: int, kind: Any = np.uint16) -> dict[str, Any]:
+def _curves(clock: Clock, values: np.ndarray, points: int) -> dict[str, Any]:
     drawn = sketch(clock.values, values, band_edges(len(clock.values), (points + 1) // 2))
-    return coded(drawn.pop("y"), kind) | drawn
+    return coded(drawn.pop("y"), np.uint16) | drawn
 
 
 def _axis(clock: Clock) -> dict[str, Any]:
     return {"title": clock.title, "format": clock.repeating, "length": len(clock.values)}
 
 
-def _view(summary: Summary, whole: bool, featured: np.ndarray, points: int) -> dict[str, Any]:
-    """The clusters, and the series that are drawn unasked: as typical cycles, or whole."""
-    clock = summary.measures.clock if whole else summary.clock
-    quartiles = [
-        [summary.quartiles(cluster, shapes, whole) for cluster in summary.shown]
-        for shapes in (False, True)
-    ]
-    drawn = _curves(clock, summary.series(featured, whole=whole), points)
-    return _axis(clock) | {
-        "about": f"Each series is averaged into one {summary.cycle}."
-        if clock.phases is not None
-        else "",
-        "quartiles": _curves(clock, np.array(quartiles), points),
-        "featured": drawn | {"rows": featured, "channels": len(summary.channels)},
+def _view(summary: Summary, view: View, featured: np.ndarray) -> dict[str, Any]:
+    """The clusters' quartiles, as measured and on their own scales, and the featured series."""
+    count = (len(featured) + 6 * len(summary.shown)) * len(summary.channels)
+    points = min(MOST_POINTS, FEATURED_POINTS // count)
+    quartiles = [summary.quartiles(view, c, own) for own in (False, True) for c in summary.shown]
+    drawn = _curves(view.clock, summary.series(view, featured), points)
+    drawn |= {"rows": featured, "channels": len(summary.channels)}
+    return _axis(view.clock) | {
+        "quartiles": _curves(view.clock, np.array(quartiles), points),
+        "featured": drawn,
     }
 
 
-def _members(summary: Summary, whole: bool, room: int) -> dict[str, Any]:
+def _members(summary: Summary, view: View, room: int) -> dict[str, Any]:
     """Every series, as finely as `room` bytes allow. Past that, fewer channels, then fewer rows."""
-    clock = summary.measures.clock if whole else summary.clock
-    count, channels, length = len(summary.dataset), len(summary.channels), len(clock.values)
+    count, channels, length = len(view.values), len(summary.channels), len(view.clock.values)
     points, kind = min(length, MOST_POINTS), np.dtype(np.uint16)
     if count * channels * (2 * points + SCALE_BYTES) > room:
         least, kind = min(length, FEWEST_POINTS), np.dtype(np.uint8)
@@ -125,45 +110,32 @@ def _members(summary: Summary, whole: bool, room: int) -> dict[str, Any]:
         points = int(np.clip(room // (count * channels) - SCALE_BYTES, least, points))
         count = int(np.clip(room // (channels * (points + SCALE_BYTES)), 1, count))
     edges, rows = band_edges(length, (points + 1) // 2), np.arange(count)
-    parts = [
-        sketch(clock.values, summary.series(rows[part], whole=whole)[:, :channels], edges)
-        for part in slices(count, summary.dataset.values[0].size)
-    ]
+    blocks = (summary.series(view, rows[part]) for part in slices(count, view.values[0].size))
+    parts = [sketch(view.clock.values, block[:, :channels], edges) for block in blocks]
     curves = np.concatenate([part.pop("y") for part in parts])
     return coded(curves, kind.type) | parts[0] | {"count": count, "channels": channels}
 
 
 def _grouping(summary: Summary) -> dict[str, Any]:
     """Its clusters, and a small picture of what it compared, in the channel that tells the most."""
-    best, shapes = summary.ranked_channels[0], summary.prefers_shapes
-    clusters = summary.clusters.astype(np.min_scalar_type(len(summary.names)))
-    about = {"by": summary.by, "clusters": clusters, "shown": summary.shown}
-    if summary.aspects == ["changes"]:
+    best, measures, clock = summary.best_channel, summary.measures, summary.view.clock
+    about = {"by": summary.by, "clusters": _whole_numbers(summary.clusters), "shown": summary.shown}
+    if summary.by == "changes":
+        from pandas import DataFrame  # which an array's page does without
+
         some = sample_rows(summary.measured, MOST_CORRELATED, 2)
         some = some[np.argsort(summary.measured[some], kind="stable")]
-        return about | {
-            "rows": summary.measures.rows[some],
-            "correlations": _correlations(summary.measures.changes[some, best]),
-        }
-    lines = [
-        summary.quartiles(one.cluster, shapes)[1]
-        if summary.in_step
-        else summary.series(one.typical[:1], shapes)[0]
-        for one in summary.profiles
-    ]
-    curves = _curves(summary.clock, np.array(lines)[:, summary.channels == best], SMALL_POINTS)
-    log = summary.measures.in_ratios[best] and not shapes
-    name = summary.channel_name(best) + ", % of range" * shapes + ", log scale" * bool(log)
+        correlations = DataFrame(measures.changes[some, best].T).corr().to_numpy(np.float32)
+        return about | {"rows": measures.rows[some], "correlations": correlations}
+    lines = np.array([*map(summary.outline, summary.profiles)])[:, summary.channels == best]
+    log = bool(measures.in_ratios[best]) and not summary.shapes
+    name = summary.channel_name(best) + ", % of range" * summary.shapes + ", log scale" * log
     name += ": medians" if summary.in_step else ": a member of each"
-    return about | _axis(summary.clock) | {"curves": curves, "name": name, "log": log}
-
-
-def _correlations(changes: np.ndarray) -> np.ndarray:
-    """Pearson's, over the steps at which both series of a pair are known."""
-    known, values = (~np.isnan(changes)).astype(float), np.nan_to_num(z_scored(changes))
-    counts, sums = known @ known.T, values @ known.T
-    spreads = counts * (values**2 @ known.T) - sums**2
-    return ratio(counts * (values @ values.T) - sums * sums.T, np.sqrt(np.abs(spreads * spreads.T)))
+    return (
+        about
+        | _axis(clock)
+        | {"curves": _curves(clock, lines, SMALL_POINTS), "name": name, "log": log}
+    )
 
 
 def _map(explanation: Explanation) -> dict[str, Any]:
@@ -182,7 +154,10 @@ def _heat(summary: Summary, explanation: Explanation) -> dict[str, Any]:
     scales = summary.clusters[rows] * (explanation.facts["recipe"] != "transient")
     for own in (scales == scale for scale in np.unique(scales)):
         heat[own] = in_range(heat[own].ravel()).reshape(own.sum(), -1)
-    clock, shades = summary.measures.clock, np.nan_to_num(254 * heat, nan=255).astype(np.uint8)
+    clock, shades = (
+        summary.measures.views[0].clock,
+        np.nan_to_num(254 * heat, nan=255).astype(np.uint8),
+    )
     middles = clock.values[(edges[:-1] + edges[1:] - 1) // 2]
     return _axis(clock) | {"rows": rows, "shades": shades, "x": middles}
 
@@ -193,7 +168,7 @@ def _windows(summary: Summary) -> dict[str, Any] | None:
     if starts is None or len(starts) < 2 or not (starts[1:] > starts[:-1]).all():
         return None
     if starts.dtype.kind == "m":
-        starts = starts / np.timedelta64(1, "s")
+        starts = starts / SECOND
     starts = wall_clock(starts, summary.dataset.zone) if starts.dtype.kind == "M" else starts
     gaps = np.diff(starts)
     hop = np.sort(gaps)[(len(gaps) - 1) // 2]

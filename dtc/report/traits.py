@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dtc.data.series import extent
 from dtc.report.arithmetic import mean, nonzero, ratio, z_scored
-from dtc.report.clock import Clock
 from dtc.report.contrast import Claim, best_run, excess, shares, telling
 from dtc.report.measures import Measures, curve_edges
+from dtc.report.views import View
 from dtc.report.wording import numbers, percent
 
 MOSTLY = 0.6  # of a group must have a measure, for its median to speak for the group
@@ -23,7 +24,7 @@ class Traits:
     """Of one cluster in one channel. There is a method for each aspect in which series differ."""
 
     measures: Measures
-    clock: Clock  # on which timing is told
+    view: View  # in which timing is told
     channel: int
     name: str  # of the channel, if there are several
     inside: np.ndarray  # a mask of the measured series
@@ -48,11 +49,13 @@ class Traits:
             yield from self._medians(self.measures.lengths, words, ranks, self._duration, True)
 
     def timing(self) -> Iterator[Claim]:
+        if self.view.periods is not None:
+            return
         if not self.measures.ragged:
             yield from self._peak()
         yield from self._stretch(1)
         yield from self._stretch(-1)
-        if not self.clock.repeating:
+        if not self.view.cycle and not self.view.clock.repeating:
             yield from self._trend()
 
     def texture(self) -> Iterator[Claim]:
@@ -60,7 +63,7 @@ class Traits:
             return
         period, crossing = self.measures.period, self.measures.crossing[:, self.channel]
         own, above = period[self.inside], self.measures.above[:, self.channel]
-        if np.mean(np.abs(own / _median(own) - 1) < 0.25) >= MOSTLY:  # one period speaks for them
+        if np.mean(np.abs(np.log2(own / _median(own))) < 1) >= MOSTLY:  # one period speaks for them
             words = "They repeat every {own}"
             yield from self._medians(period, words, spell=self._duration, everywhere=True)
         else:
@@ -85,14 +88,14 @@ class Traits:
             yield Claim(max(own - rest, 0.01), self._placed(text), self.inside)
 
     def _peak(self) -> Iterator[Claim]:
-        curves = self.clock.fold(self.measures.values[:, self.channel])
+        curves = self.view.values[self.measures.rows, self.channel]
         peaks = np.nan_to_num(curves, nan=-np.inf).argmax(axis=1)
         peaks[self.measures.size[:, self.channel] == 0] = -1
         gains = excess(peaks, self.inside, curves.shape[1])
-        run = best_run(gains, circular=self.clock.phases is not None)
+        run = best_run(gains, circular=bool(self.view.cycle))
         if 0 < len(run) <= len(gains) / 2 and telling(gains[run].sum(), self.inside, np.inf):
             words, alike = (
-                f"have their peak {self.clock.span(run[0], run[-1])}",
+                f"have their peak {self._span(run)}",
                 np.isin(peaks, run),
             )
             yield Claim(
@@ -101,7 +104,7 @@ class Traits:
 
     def _stretch(self, sign: int) -> Iterator[Claim]:
         """Where the cluster's shape lies furthest above the rest's, or below."""
-        curves, edges = self.measures.curves(self.clock)[:, self.channel], curve_edges(self.clock)
+        curves, edges = self.measures.curves[self.view][:, self.channel], curve_edges(self.view)
         common = np.mean(~np.isnan(curves), axis=0) >= MOSTLY  # the ends of the longest say little
         own, rest = (np.nan_to_num(mean(curves[side], 0)) * common for side in self._sides)
         gaps = sign * (own - rest)
@@ -109,11 +112,10 @@ class Traits:
             return
         # The run of at least half the widest gap that holds the most of it.
         gains = np.where(gaps >= gaps.max() / 2, (gaps / gaps.max()) ** 4, -len(gaps))
-        run = best_run(gains, circular=self.clock.phases is not None)
+        run = best_run(gains, circular=bool(self.view.cycle))
         places = np.concatenate([np.arange(edges[one], edges[one + 1]) for one in run])
-        steps = places if self.clock.phases is None else np.isin(self.clock.phases, places)
-        there = mean(self.measures.values[:, self.channel, steps])
-        level, when = self.measures.level[:, self.channel], self.clock.span(places[0], places[-1])
+        there = mean(self.measures.values[:, self.channel, self._steps(places)])
+        level, when = self.measures.level[:, self.channel], self._span(places)
         start = f"They are relatively {'high' if sign > 0 else 'low'} {when}: {{own}}"
         # Per cents say nothing of a level that is far larger than the swings around it.
         swings = np.median(self.measures.size[:, self.channel]) > np.median(level) / 3
@@ -126,7 +128,8 @@ class Traits:
                 yield claim._replace(gap=claim.gap - 0.02 * (sign < 0))  # a high is more striking
 
     def _trend(self) -> Iterator[Claim]:
-        first, last = (end[:, self.channel] for end in self.measures.ends)
+        values = self.measures.values[:, self.channel]
+        first, last = (values[np.arange(len(values)), at] for at in extent(values[:, None])[:2])
         own, rest = self._both(ratio(last - first, self.measures.size[:, self.channel]))
         if max(abs(own), abs(rest)) > 0.5 and first.min() > 0:
             yield from self._medians(last / first, "They end at {own} times their first value")
@@ -180,7 +183,17 @@ class Traits:
         return np.ptp(values) > NEGLIGIBLE * np.median(self.measures.size[:, self.channel])
 
     def _duration(self, steps: float) -> str:
-        return self.measures.clock.duration(steps)
+        return self.measures.views[0].clock.duration(steps)
+
+    def _steps(self, places: np.ndarray) -> np.ndarray:
+        """Those of the data that lie at these places of the view."""
+        phases = self.view.phases
+        return places if phases is None else np.flatnonzero(np.isin(phases, places))
+
+    def _span(self, places: np.ndarray) -> str:
+        if self.view.cycle:
+            return self.view.clock.span(places[0], places[-1])
+        return self.measures.views[0].clock.span(*self._steps(places)[[0, -1]])
 
     def _placed(self, text: str) -> str:
         return f"In {self.name}, {text[0].lower()}{text[1:]}" if self.name else text

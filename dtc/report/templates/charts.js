@@ -69,7 +69,8 @@ async function chart(id, traces, layout = {}, onClick = null) {
   for (const event of ["plotly_click", "plotly_relayout"]) element.removeAllListeners(event);
   if (onClick) element.on("plotly_click", (event) => onClick(event.points[0]));
   // A swipe scrolls the page. The zoom button lends the chart the next one.
-  if (TOUCH) element.on("plotly_relayout", (change) => "dragmode" in change || Plotly.relayout(element, { dragmode: false }));
+  const giveBack = (change) => "dragmode" in change || Plotly.relayout(element, { dragmode: false });
+  if (TOUCH) element.on("plotly_relayout", giveBack);
 }
 
 /**
@@ -77,16 +78,21 @@ async function chart(id, traces, layout = {}, onClick = null) {
  * `tracesOf(i)` fills panel i and `yaxisOf(i, traces)` adds to its axis. Panels lie in up to
  * `columns` columns, where there is room. `strip` is a `timelineTrace` to put above one column.
  */
-function panels(id, names, tracesOf, { xaxis = {}, yaxisOf, columns = 1, height = 7, strip, layout: more, onClick } = {}) {
+function panels(id, names, tracesOf, options = {}) {
+  const { xaxis = {}, yaxisOf, columns = 1, height = 7, strip, layout: more, onClick } = options;
   const across = Math.max(1, Math.min(columns, names.length, Math.floor(byId(id).clientWidth / 300)));
   const down = Math.ceil(names.length / across), top = strip ? 1 - 1.5 / (down * height) : 1;
   const layout = { annotations: [], margin: { l: 44, r: 12, t: strip ? 22 : 6, b: 30 }, ...more };
+  const nticks = Math.round(byId(id).clientWidth / across / 110) + 2;
   const traces = names.flatMap((name, i) => {
     const n = i ? i + 1 : "", row = Math.floor(i / across), column = i % across, own = tracesOf(i);
     const [floor, ceiling] = [row + 1, row + 1.5 / height].map((rows) => top * (1 - rows / down));
-    const lowest = i + across >= names.length, domain = [(column + (column ? 0.14 : 0)) / across, (column + 1) / across];
-    layout[`xaxis${n}`] = { showgrid: false, ...xaxis, domain, anchor: `y${n}`, ...(n && { matches: "x" }), ...(!lowest && { showticklabels: false, title: null }) };
-    layout[`yaxis${n}`] = { domain: [floor, ceiling], anchor: `x${n}`, nticks: Math.ceil(height / 2) + 1, exponentformat: "B", ...yaxisOf?.(i, own) };
+    const domain = [column && column + 0.14, column + 1].map((columns) => columns / across);
+    const bare = i + across < names.length && { showticklabels: false, title: null };
+    const place = { domain, anchor: `y${n}`, matches: n ? "x" : null };
+    layout[`xaxis${n}`] = { showgrid: false, nticks, ...xaxis, ...bare, ...place };
+    const ticks = { nticks: Math.ceil(height / 2) + 1, exponentformat: "B" };
+    layout[`yaxis${n}`] = { domain: [floor, ceiling], anchor: `x${n}`, ...ticks, ...yaxisOf?.(i, own) };
     const corner = { xref: `x${n} domain`, yref: `y${n} domain`, x: 0, y: 1, xanchor: "left", yanchor: "bottom" };
     layout.annotations.push({ ...corner, text: plain(name, 48), showarrow: false });
     return own.map((trace) => ({ ...trace, xaxis: `x${n}`, yaxis: `y${n}` }));
@@ -100,7 +106,8 @@ function panels(id, names, tracesOf, { xaxis = {}, yaxisOf, columns = 1, height 
 function bandTrace(x, low, high, colour, opacity = 0.16) {
   const runs = [[]];
   low.forEach((y, i) => (Number.isFinite(y) ? runs.at(-1).push(i) : runs.at(-1).length && runs.push([])));
-  const around = (lower, upper) => runs.flatMap((run) => [...run.map((i) => lower[i]), ...run.toReversed().map((i) => upper[i]), null]);
+  const around = (lower, upper) =>
+    runs.flatMap((run) => [...run.map((i) => lower[i]), ...run.toReversed().map((i) => upper[i]), null]);
   const fillcolor = colour + Math.round(255 * opacity).toString(16).padStart(2, "0");
   return { x: around(x, x), y: around(low, high), mode: "none", fill: "toself", fillcolor, hoverinfo: "skip" };
 }
@@ -114,7 +121,8 @@ function signalTrace({ x, y, thinned }, colour, label = "", more = {}) {
   const hovertemplate = `${label}<br>%{x}: %{y:,}${thinned ? "<br>an edge of the band" : ""}<extra></extra>`;
   const each = (offset) => Array.from(y, (_, i) => y[i - (i % 2) + offset]);
   const shape = thinned ? bandTrace(x, each(0), each(1), colour, 0.45) : { x, y };
-  return { ...shape, mode: "lines", line: { color: colour, width: thinned ? 0.7 : 1.4 }, hoveron: "points", hoverinfo: "all", hovertemplate, ...more };
+  const line = { color: colour, width: thinned ? 0.7 : 1.4 };
+  return { ...shape, mode: "lines", line, hoveron: "points", hoverinfo: "all", hovertemplate, ...more };
 }
 
 /** Put off `draw` until the element is about to be seen or printed, so that the page opens fast. */
@@ -125,13 +133,18 @@ const redraw = () => drawings.forEach((draw, element) => element.layout && eleme
 
 async function drawVisible() {
   const drawOnce = (element) => element.layout || !element.clientWidth || drawings.get(element)();
-  const watcher = new IntersectionObserver((all) => all.forEach((one) => one.isIntersecting && drawOnce(one.target)), { rootMargin: "300px" });
-  for (const element of drawings.keys()) if (element.getBoundingClientRect().top < innerHeight) await drawOnce(element);
-  for (const element of drawings.keys()) watcher.observe(element);
+  const seen = (entries) => entries.forEach((one) => one.isIntersecting && drawOnce(one.target));
+  const watcher = new IntersectionObserver(seen, { rootMargin: "300px" });
+  for (const element of drawings.keys()) {
+    if (element.getBoundingClientRect().top < innerHeight) await drawOnce(element);
+    else watcher.observe(element);
+  }
   let width = innerWidth; // a phone changes the height whenever it scrolls
-  addEventListener("resize", () => width !== (width = innerWidth) && redraw());
-  addEventListener("beforeprint", () => (document.body.classList.add("printing"), drawings.forEach((draw, element) => element.clientWidth && draw())));
-  addEventListener("afterprint", () => (document.body.classList.remove("printing"), redraw()));
+  onresize = () => width !== (width = innerWidth) && redraw();
+  onbeforeprint = onafterprint = ({ type }) => {
+    document.body.classList.toggle("printing", type === "beforeprint");
+    drawings.forEach((draw, element) => element.clientWidth && draw());
+  };
 }
 
 /** Open the sheet at the foot of the window. `about` is a list of texts and elements. */

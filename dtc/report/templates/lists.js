@@ -1,5 +1,6 @@
 // Lists that can be searched, sorted and saved. One holds only the rows that have been scrolled to.
 
+const BATCH = 200; // rows
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 const DAYS = "sunday monday tuesday wednesday thursday friday saturday".split(" ");
 const collator = new Intl.Collator("en", { numeric: true });
@@ -13,6 +14,7 @@ function element(tag, properties = {}, ...children) {
 
 const colourTag = (colour) => element("span", { className: "tag", style: `background: ${colour}` });
 const counted = (number) => number.toLocaleString("en");
+const isBlank = (value) => (value ?? "") === "" || Number.isNaN(value);
 const folded = (text) => text.normalize("NFD").replace(/\p{M}|,|(?<=\d)(st|nd|rd|th)\b/gu, "").toLowerCase();
 
 /** Other ways in which a person writes the first ISO date in a text, each after a space. */
@@ -20,19 +22,20 @@ function dateSpellings(text) {
   const [date, year, mm, dd] = text.match(/(\d{4})-(\d\d)-(\d\d)/) ?? [], month = MONTHS[mm - 1];
   if (!month) return "";
   const weekday = DAYS[new Date(date).getUTCDay()];
-  const named = [month, month.slice(0, 3)].flatMap((name) => [`${weekday} ${+dd} ${name}`, `${dd} ${name}`, `${name} ${+dd}`]);
-  const numeric = [`${dd}/${mm}`, `${mm}/${dd}`, `${+dd}/${+mm}`, `${+mm}/${+dd}`].map((day) => ` ${day}/${year}`);
-  return [...named.map((day) => ` ${day} ${year}`), ...numeric, ` ${dd}.${mm}.${year}`].join("|");
+  const named = (name) => [`${weekday} ${+dd} ${name}`, `${dd} ${name}`, `${name} ${+dd}`];
+  const numeric = [`${dd}/${mm}/`, `${mm}/${dd}/`, `${+dd}/${+mm}/`, `${+mm}/${+dd}/`, `${dd}.${mm}.`];
+  const days = [...[month, month.slice(0, 3)].flatMap(named).map((day) => `${day} `), ...numeric];
+  return days.map((day) => ` ${day}${year}`).join("|");
 }
 
 /** Download rows of cells. As in our other CSV files, no text can run as a formula. */
 function saveCsv(name, rows) {
   const cell = (value) => {
-    const text = String(Number.isNaN(value) ? "" : value ?? "");
+    const text = isBlank(value) ? "" : String(value);
     const safe = /^\s*[-+=@]/.test(text) && Number.isNaN(+text) ? `'${text}` : text;
     return /[",;\t\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
   };
-  const file = new Blob(rows.map((row) => `${row.map(cell).join(",")}\n`), { type: "text/csv" });
+  const file = new Blob([rows.map((row) => `${row.map(cell).join(",")}\n`).join("")], { type: "text/csv" });
   element("a", { href: URL.createObjectURL(file), download: name }).click();
 }
 
@@ -43,53 +46,55 @@ function saveCsv(name, rows) {
  * elements for the bar, `file` names the download, and `nothing` is said when no row is found.
  */
 function list(id, { count, columns, file, onClick, keep = () => true, controls = [], nothing = "" }) {
-  const BATCH = 200, all = Array.from({ length: count }, (_, row) => row), texts = [];
+  const all = Array.from({ length: count }, (_, row) => row), texts = [];
+  const valuesOf = (row) => columns.map(({ value }) => value(row));
   const search = element("input", { type: "search", placeholder: "Search", ariaLabel: "Search" });
-  const tally = element("span", { className: "note found", ariaLive: "polite" }), cut = element("p", { className: "note on-paper" });
-  const save = () => saveCsv(file, [columns.map(({ name }) => name), ...found.map((row) => columns.map(({ value }) => value(row)))]);
-  const heads = columns.map(({ name }, i) => element("th", {}, element("button", { onclick: () => sortBy(i) }, name)));
-  const body = element("tbody"), table = element("table", { className: "text" }, element("thead", {}, element("tr", {}, ...heads)), body);
-  const box = element("div", { className: "scroll" }, table);
-  const bar = element("div", { className: "controls" }, search, ...controls, element("button", { className: "action", onclick: save }, "Save as CSV"), tally);
+  const save = element("button", { className: "action" }, "Save as CSV");
+  const tally = element("span", { className: "note found", ariaLive: "polite" });
+  const bar = element("div", { className: "controls", oninput: refresh }, search, ...controls, save, tally);
+  const heads = columns.map(({ name }, i) => element("th", { onclick: () => sortBy(i) }, element("button", {}, name)));
+  const head = element("thead", {}, element("tr", {}, ...heads)), body = element("tbody");
+  const box = element("div", { className: "scroll" }, element("table", { className: "text" }, head, body));
+  const cut = element("p", { className: "note on-paper" });
   let ordered = all, found;
 
   function sortBy(i) {
     const sign = heads[i].getAttribute("aria-sort") === "ascending" ? -1 : 1, values = all.map(columns[i].value);
-    heads.forEach((head, j) => head.setAttribute("aria-sort", j !== i ? "none" : sign > 0 ? "ascending" : "descending"));
-    const blank = (value) => value === null || value === "" || Number.isNaN(value);
-    const compare = (a, b) => blank(a) - blank(b) || sign * (typeof a === "string" ? collator.compare(a, b) : a - b);
-    ordered = all.toSorted((a, b) => compare(values[a], values[b]));
+    for (const other of heads) other.removeAttribute("aria-sort");
+    heads[i].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+    const compare = (a, b) => sign * (typeof a === "string" ? collator.compare(a, b) : a - b);
+    ordered = all.toSorted((a, b) => isBlank(values[a]) - isBlank(values[b]) || compare(values[a], values[b]));
     refresh();
   }
 
   function more() {
     for (const row of found.slice(body.rows.length, body.rows.length + BATCH)) {
       const cells = columns.map(({ value, text = value, colour }, i) => {
-        const shown = Number.isNaN(text(row)) ? "" : text(row) ?? "";
-        return element("td", {}, colour?.(row) ? colourTag(colour(row)) : "", onClick && !i ? element("button", {}, shown) : shown);
+        const shown = isBlank(text(row)) ? "" : text(row), tag = colour?.(row) ? colourTag(colour(row)) : "";
+        return element("td", {}, tag, onClick && !i ? element("button", {}, shown) : shown);
       });
       body.append(element("tr", { onclick: () => onClick?.(row) }, ...cells));
     }
-    cut.textContent = body.rows.length < count ? `Only ${counted(body.rows.length)} of the ${counted(count)} rows are printed. The page itself has them all.` : "";
+    const printed = `Only ${counted(body.rows.length)} of the ${counted(count)} rows are printed.`;
+    cut.textContent = body.rows.length < count ? `${printed} The page itself has them all.` : "";
   }
 
   function refresh() {
-    const query = folded(search.value.trim()), first = (row) => folded(String(columns[0].value(row)));
-    const textOf = (row) => (texts[row] ??= folded(columns.map(({ value }) => value(row)).filter((value) => typeof value === "string").join("|")));
-    const matches = (row) => !query || textOf(row).includes(query) || dateSpellings(textOf(row)).includes(` ${query}`);
-    found = ordered.filter((row) => keep(row) && matches(row));
-    if (query && found.length < 10 * BATCH) found.sort((a, b) => (first(b) === query) - (first(a) === query));
-    tally.textContent = `${counted(found.length)} of ${counted(count)}${found.length || !nothing ? "" : `. ${nothing}`}`;
+    const query = folded(search.value.trim()), exact = (row) => folded(String(columns[0].value(row))) === query;
+    const textOf = (row) => (texts[row] ??= folded(valuesOf(row).filter((one) => typeof one === "string").join("|")));
+    const matches = (text) => text.includes(query) || dateSpellings(text).includes(` ${query}`);
+    found = ordered.filter((row) => keep(row) && (!query || matches(textOf(row))));
+    if (query) found = [...found.filter(exact), ...found.filter((row) => !exact(row))];
+    tally.textContent = `${counted(found.length)} of ${counted(count)}${!found.length && nothing ? `. ${nothing}` : ""}`;
     body.replaceChildren();
-    box.scrollTop = 0;
     more();
   }
 
-  bar.oninput = refresh;
-  search.onkeydown = ({ key }) => void (key === "Enter" && found.length && onClick?.(found[0]));
+  save.onclick = () => saveCsv(file, [columns.map(({ name }) => name), ...found.map(valuesOf)]);
+  search.addEventListener("keydown", ({ key }) => key === "Enter" && found.length && onClick?.(found[0]));
   box.onscroll = () => box.scrollTop + 2 * box.clientHeight > box.scrollHeight && more();
   byId(id).classList.add("list");
   byId(id).replaceChildren(bar, cut, box);
   refresh();
-  return () => ((texts.length = 0), refresh());
+  return () => texts.splice(0) && refresh();
 }

@@ -1,8 +1,8 @@
 // Series as dtc/report/page_data.py codes them, and the charts that draw them.
 
-const clusters = data.groupings[0].clusters;
+const [{ clusters, shown }] = data.groupings;
 const picked = (id) => Boolean(byId(id)?.value);
-const view = () => data.views[+picked("whole")]; // typical cycles, or whole series
+const view = () => data.views[+picked("view")];
 const mapKnown = (signal, change) => ({ ...signal, y: signal.y.map((y) => (y === null ? null : change(y))) });
 
 /** Curve number `index` of a coded set, as a signal. A short gap, such as a holiday, is bridged. */
@@ -11,23 +11,23 @@ function curveOf({ codes, scales: [lows, steps], points, missing, x, thinned }, 
   // No more digits than the coding keeps, so that a count of 300 does not read as 300.002.
   const grain = step && 10 ** Math.ceil(Math.log10(step * (missing > 255 ? 1 : 0.1)));
   const value = (code) => +(step ? Math.round((low + code * step) / grain) * grain : low).toPrecision(step ? 14 : 7);
-  const known = [...own.keys()].filter((i) => own[i] !== missing);
-  const longest = Math.max(points / 100, (2 * (known.at(-1) - known[0])) / known.length);
-  const kept = known.flatMap((i, n) => (known[n + 1] - i - 1 > longest ? [i, i + 1, i + 2] : [i]));
-  return { x: kept.map((i) => x[i]), y: kept.map((i) => (own[i] === missing ? null : value(own[i]))), thinned };
+  const known = [...own.keys()].filter((i) => own[i] !== missing), spacing = (known.at(-1) - known[0]) / known.length;
+  const kept = known.flatMap((i, n) => (known[n + 1] - i - 1 > Math.max(points / 100, 2) ? [i, i + 1, i + 2] : [i]));
+  const y = kept.map((i) => (own[i] === missing ? null : value(own[i])));
+  return { x: kept.map((i) => x[i]), y, thinned, sparse: spacing > 1.8 };
 }
 
 /** A signal for each channel of a row of the data. There are none if the page had no room. */
 function seriesOf(row) {
-  const { featured, members } = view(), place = featured.rows.indexOf(row);
-  const finer = place >= 0 && (row >= members.count || featured.points * featured.channels >= members.points * members.channels);
+  const { featured, members } = view(), place = featured.rows.indexOf(row), held = row < members.count;
+  const finer = place >= 0 && (!held || featured.points * featured.channels >= members.points * members.channels);
   const [set, index] = finer ? [featured, place] : [members, row];
-  return Array.from({ length: finer || row < members.count ? set.channels : 0 }, (_, c) => curveOf(set, index * set.channels + c));
+  return Array.from({ length: finer || held ? set.channels : 0 }, (_, c) => curveOf(set, index * set.channels + c));
 }
 
 /** The lower quartile, median and upper quartile of a cluster that is shown. */
 function quartilesOf(cluster, channel, shapes) {
-  const set = (shapes ? data.shown.length : 0) + data.shown.indexOf(cluster);
+  const set = (shapes ? shown.length : 0) + shown.indexOf(cluster);
   return [0, 1, 2].map((i) => curveOf(view().quartiles, (3 * set + i) * data.channels.length + channel));
 }
 
@@ -43,41 +43,48 @@ function extentOf(traces, log) {
   return log ? ends.map(Math.log10) : ends;
 }
 
-function lineTrace(signal, colour, label, width, more) {
-  const trace = signalTrace(signal, colour, label, more);
-  return signal.thinned ? trace : { ...trace, line: { ...trace.line, width: signal.y.length > 500 ? width / 2 : width } };
+/** Samples that lie far apart are dots, since nothing is known of the time between them. */
+function lineTrace(signal, color, label, width, more) {
+  const line = { line: { color, width: signal.y.length > 500 ? width / 2 : width } };
+  const look = signal.sparse ? { mode: "markers", marker: { color, size: 2 + width } } : line;
+  return signalTrace(signal, color, label, { ...(!signal.thinned && look), ...more });
 }
 
 function timeAxis({ title, format }) {
-  return { ...(format && { tickformat: format, hoverformat: format }), title: { text: plain(title), standoff: 6 }, showgrid: false, nticks: 9 };
+  return { ...(format && { tickformat: format, hoverformat: format }), title: { text: plain(title), standoff: 6 } };
 }
 
 /** Left to itself, a short log axis is crowded with labels. */
 function logAxis([low, high]) {
-  return { type: "log", minorloglabels: "complete", dtick: high - low > 1.6 ? Math.ceil((high - low) / 4) : high - low > 0.6 ? "D2" : undefined };
+  const dtick = high - low > 1.6 ? Math.ceil((high - low) / 4) : high - low > 0.6 ? "D2" : undefined;
+  return { type: "log", minorloglabels: "complete", dtick };
 }
 
 /** A panel for each channel. `rangeOf(channel, log)` may set its range. A click opens the series. */
 function channelPanels(id, tracesOf, { count = data.channels.length, shapes, linear = shapes, height = 9, rangeOf }) {
   const log = (channel) => data.logarithmic[channel] && !linear;
-  const names = data.channels.slice(0, count).map((name, channel) => name + (shapes ? ", % of range" : log(channel) ? ", log scale" : ""));
+  const named = (name, channel) => name + (shapes ? ", % of range" : log(channel) ? ", log scale" : "");
   const yaxisOf = (channel, traces) => {
     const range = rangeOf?.(channel, log(channel));
     return { range, ...(log(channel) ? logAxis(range ?? extentOf(traces, true)) : { type: "linear" }) };
   };
-  const onClick = ({ data: { meta } }) => meta && showSeries(meta.row);
-  return panels(id, names, tracesOf, { xaxis: timeAxis(view()), yaxisOf, columns: count === 4 ? 2 : 3, height: count > 1 ? Math.max(5.5, height / 2) : height, onClick });
+  return panels(id, data.channels.slice(0, count).map(named), tracesOf, {
+    xaxis: timeAxis(view()), yaxisOf, onClick: ({ data: { meta } }) => meta && showSeries(meta.row),
+    columns: count === 4 ? 2 : 3, height: count > 1 ? Math.max(5.5, height * 0.6) : height,
+  });
 }
 
 /** One series in its own units, over the median and the middle half of its cluster. */
 function drawAgainstCluster(id, row) {
   const signals = seriesOf(row), cluster = clusters[row];
   const tracesOf = (channel) => {
-    const own = lineTrace(signals[channel], data.colours[cluster], memberLabel(row), 1.8), [low, high] = extentOf([own]);
-    if (!data.shown.includes(cluster)) return [own];
-    const moved = (signal) => (data.scaleFree ? mapKnown(signal, (percent) => low + ((high - low) * percent) / 100) : signal);
-    const quartiles = quartilesOf(cluster, channel, data.scaleFree).map(moved);
+    const own = lineTrace(signals[channel], data.colours[cluster], memberLabel(row), 1.8);
+    if (!shown.includes(cluster)) return [own];
+    const [low, high] = extentOf([own]);
+    const moved = (y) => (data.scaleFree ? low + ((high - low) * y) / 100 : y);
+    const quartiles = quartilesOf(cluster, channel, data.scaleFree).map((signal) => mapKnown(signal, moved));
     return [middleHalf(quartiles, GREY), lineTrace(quartiles[1], GREY, "its cluster's median", 1), own];
   };
-  return signals.length ? channelPanels(id, tracesOf, { count: signals.length, linear: data.scaleFree }) : Plotly.purge(id);
+  if (!signals.length) return Plotly.purge(id);
+  return channelPanels(id, tracesOf, { count: signals.length, linear: data.scaleFree });
 }
