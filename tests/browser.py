@@ -1,8 +1,10 @@
 """Pages in a real browser. Import the fixtures into a test module, or its conftest.py."""
 
+import json
 import os
 import shutil
 import subprocess
+import threading
 
 import pytest
 
@@ -18,22 +20,7 @@ def browser():
     program = _program("chromium", "chromium-browser", "google-chrome")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
         # Chromium refuses to run its sandbox as root.
-        chromium = driver.chromium.launch(
-            executable_path=program, chromium_sandbox=os.geteuid() != 0
-        )
-        chromium.driver = driver  # a thread can have only one
-        yield chromium
-
-
-@pytest.fixture
-def firefox(browser):
-    """A page in the system's own Firefox, which Playwright drives by WebDriver BiDi."""
-    program = _program("firefox", "firefox-esr")
-    launched = browser.driver.firefox.launch(channel="moz-firefox", executable_path=program)
-    # Firefox has no command for these, which Playwright would otherwise send.
-    media = ("color_scheme", "reduced_motion", "forced_colors", "contrast")
-    yield launched.new_page(**dict.fromkeys(media, "null"))
-    launched.close()
+        yield driver.chromium.launch(executable_path=program, chromium_sandbox=os.geteuid() != 0)
 
 
 @pytest.fixture
@@ -95,3 +82,38 @@ def saved(page, selector, path):
         page.locator(selector).first.click()
     download.value.save_as(path)
     return path
+
+
+def in_firefox(path, folder, script):
+    """What an async function's body returns once the page is ready, or else the first error.
+
+    Playwright cannot drive the system's own Firefox, so a copy of the page prints the answer.
+    """
+    program, copy = _program("firefox", "firefox-esr"), folder / "firefox.html"
+    asking = f"""<script>
+        const answer = (value) => dump(`\\nANSWER ${{JSON.stringify(value)}}\\n`);
+        onerror = (message) => answer(message);
+        onunhandledrejection = ({{ reason }}) => answer(String(reason));
+        const ask = async () => {{ {script} }};
+        const wait = () => (document.body.dataset.ready ? ask().then(answer) : setTimeout(wait, 50));
+        wait();
+    </script>"""
+    copy.write_text(path.read_text("utf-8") + asking, "utf-8")
+    (folder / "user.js").write_text('user_pref("browser.dom.window.dump.enabled", true);')
+    command = [
+        program,
+        "--headless",
+        "--offline",
+        "--no-remote",
+        "--profile",
+        folder,
+        copy.as_uri(),
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as firefox:
+        (timer := threading.Timer(120, firefox.kill)).start()
+        answer = next(
+            (line for line in firefox.stdout if line.startswith("ANSWER ")), "ANSWER null"
+        )
+        timer.cancel()
+        firefox.kill()
+    return json.loads(answer.removeprefix("ANSWER "))

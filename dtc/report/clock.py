@@ -77,8 +77,9 @@ class Clock:
         begin, end = self._moment(first), self._moment(last)
         if begin != end:
             return f"from {begin.removesuffix(f' {self.unit}')} to {end.removeprefix('time ')}"
-        whole_days = self.values.dtype.kind == "M" and ":" not in begin
-        return f"{'at' if not whole_days else 'in' if self.step > 5 * 86_400 and begin[0].isalpha() else 'on'} {begin}"
+        if self.values.dtype.kind != "M" or ":" in begin:
+            return f"at {begin}"
+        return f"{'in' if self.step > 5 * 86_400 and begin[0].isalpha() else 'on'} {begin}"
 
     def duration(self, steps: float) -> str:
         amount = float(f"{steps * self.step:.3g}")

@@ -1,1 +1,1 @@
-from tests.browser import browser, firefox, visit  # noqa: F401
+from tests.browser import browser, visit  # noqa: F401

@@ -32,9 +32,9 @@ def groups(aspect, seed=0, count=120, length=200):
     return (level[:, None] + size[:, None] * shapes)[:, None], second
 
 
-def summary_of(values, clusters, by="auto", cycle=None, **fields):
+def summary_of(values, clusters, by="overall", **fields):
     dataset = Dataset(values, **{"ids": numbered(len(values))} | fields)
-    explanation = explanation_of(dataset, clusters, by=by, compared={by: {"cycle": cycle}})
+    explanation = explanation_of(dataset, clusters, by=by)
     return summarise(dataset, explanation)[0]
 
 
@@ -53,10 +53,10 @@ def explanation_of(dataset, clusters, k=None, **facts):
         "names": [""] * k,
         "k_evidence": [(2, 0.4), (3, 0.7), (4, 0.2)],
         "stability": 0.5,
-        "verdict": "The clusters are weak.",
+        "verdict": "The clusters lie along a continuum.",
         "has_groups": True,
         "cluster_scores": [0.5] * k,
-        "cluster_verdicts": ["weak"] * k,
+        "cluster_verdicts": ["continuum"] * k,
         "variance": 0.5,
     }
     probabilities = (1 - doubt) * np.eye(k)[clusters] + doubt / k

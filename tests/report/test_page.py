@@ -11,7 +11,7 @@ from dtc.data.dataset import Dataset, numbered
 from dtc.data.tables.answers import read_examples
 from dtc.report.clusters import write_report
 from dtc.report.explanation import Explanation
-from tests.browser import PHONE, printed, saved, swipe
+from tests.browser import PHONE, in_firefox, printed, saved, swipe
 from tests.conftest import ROOT
 from tests.report.samples import explanation_of, groups, noise
 
@@ -58,7 +58,7 @@ def test_search_finds_a_member_and_a_click_draws_its_own_values(tmp_path, visit)
 
     page.locator(SEARCH).press_sequentially("zoe 07")
     assert page.inner_text("#members .found") == "10 of 120"
-    page.select_option("#only", "1")
+    page.select_option("#only", "Cluster 1")
     assert page.locator("#members td button").all_inner_texts() == ids[71:80:2].tolist()
     page.click("#members >> text=Zoë 077")
     x, y = drawn(page)
@@ -68,7 +68,7 @@ def test_search_finds_a_member_and_a_click_draws_its_own_values(tmp_path, visit)
 
     explanation = explanation_of(dataset, clusters)
     page.fill(SEARCH, "")
-    page.select_option("#only", "")
+    page.select_option("#only", "Every cluster")
     page.click("#members th >> text=rank as unusual")
     assert (
         page.locator("#members td button").all_inner_texts()
@@ -206,16 +206,18 @@ def test_on_paper_the_charts_are_whole_and_a_cut_list_says_so(days, visit, tmp_p
     assert "21:00" in text and "Feb 2025" in text  # the last ticks of the two widest charts
 
 
-def test_firefox_draws_the_page(days, firefox):
-    page, problems = firefox, []
-    page.on("pageerror", problems.append)
-    page.goto(days[0].as_uri())
-    page.wait_for_selector("body[data-ready]")
-    page.fill(SEARCH, "25 Dec")
-    page.click("#members td button")
-    christmas = days[1].values[days[1].ids == "2024-12-25"]
-    np.testing.assert_allclose(drawn(page)[1], christmas.ravel(), atol=1e-3)
-    assert not problems
+def test_firefox_draws_every_chart_and_finds_a_day(days, tmp_path):
+    script = """
+        dispatchEvent(new Event("beforeprint"));
+        const search = document.querySelector("#members [type=search]");
+        search.value = "25 Dec";
+        search.dispatchEvent(new Event("input", { bubbles: true }));
+        document.querySelector("#members td button").click();
+        const undrawn = document.querySelectorAll(".chart:not(:has(svg))").length;
+        return [undrawn, document.getElementById("viewer-chart").data.at(-1).y];
+    """
+    christmas = days[1].values[days[1].ids == "2024-12-25"].ravel()
+    assert in_firefox(days[0], tmp_path, script) == [0, pytest.approx(christmas, abs=1e-3)]
 
 
 def test_parts_of_days_get_a_column_for_each_day(tmp_path, visit):

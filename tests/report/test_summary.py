@@ -76,8 +76,8 @@ def test_growth_is_from_the_first_value_to_the_last():
     clusters = np.arange(40) % 2
     rates = np.where(clusters, 1, -0.5)[:, None, None] + noise(40, 1, 1) / 50
     values = np.exp(rates * np.linspace(0, 1, 100) + noise(40, 1, 100) / 20)
-    summary = summary_of(values, clusters, "curve")
-    (claim,) = (one for one in summary._traits[1]["timing"] if "first value" in one.text)
+    traits = summary_of(values, clusters, "curve")._traits(clusters == 1)
+    (claim,) = (one for one in traits["timing"] if "first value" in one.text)
     growth = pd.Series(values[:, 0, -1] / values[:, 0, 0]).groupby(clusters).median()
     assert figures(claim.text) == pytest.approx(growth[::-1].tolist(), rel=0.005)
 
@@ -137,15 +137,29 @@ def test_a_typical_day_is_the_mean_at_each_local_time():
     values = 1 + 4 * np.isin(times.hour, (23, 0, 1)) * clusters[:, None] + noise(30, len(times)) / 9
     values[noise(30, len(times), seed=5) > 1.5] = np.nan
     fields = {"times": times.tz_convert(None).to_numpy(), "zone": "Europe/Oslo"}
-    summary = summary_of(values[:, None], clusters, "curve", "day", **fields)
+    summary = summary_of(values[:, None], clusters, "cycle", **fields)
     frame = pd.DataFrame(values.T, times)
     typical = frame.groupby(times.hour).mean()
-    np.testing.assert_allclose(summary.series(np.arange(30))[:, 0], typical.T)
+    np.testing.assert_allclose(summary.view.values[:, 0], typical.T)
     nightly = (
         (frame.between_time("23:00", "01:00").mean() / frame.mean()).groupby(clusters).median()
     )
     expected = f"high from 23:00 to 01:00: {nightly[1]:.0%} of their mean, against {nightly[0]:.0%}"
     assert expected in summary.profiles[1].sentence
+
+
+def test_series_at_uneven_times_are_folded_on_their_own_periods():
+    random, clusters = np.random.default_rng(0), np.arange(20) % 2
+    times, true = np.sort(random.uniform(0, 500, (20, 150))), (2.3 + 15 * clusters)[:, None]
+    own = (np.sin(2 * np.pi * times / true + noise(20, 1)) + noise(20, 150) / 20)[:, None]
+    grid = np.array(
+        [np.interp(np.arange(0, 500.0, 5), *pair) for pair in zip(times, own[:, 0], strict=True)]
+    )
+    fields = {"times": np.arange(0, 500.0, 5), "sample_times": times, "sample_values": own}
+    summary = summary_of(grid[:, None], clusters, "period", **fields)
+    assert figures(summary.profiles[0].sentence) == pytest.approx([2.3, 17.3], rel=0.01)
+    wave = -np.cos(2 * np.pi * summary.view.clock.values)
+    np.testing.assert_allclose(summary.outline(summary.profiles[1])[0], wave, atol=0.15)
 
 
 @pytest.mark.parametrize(
@@ -192,7 +206,8 @@ def test_a_median_is_not_shown_for_members_out_of_step():
 
 def test_quartiles_agree_with_numpy():
     values = np.where(noise(41, 2, 50) > 1, np.nan, noise(41, 2, 50, seed=2))
-    found = summary_of(values, np.zeros(41, int)).quartiles(0)
+    summary = summary_of(values, np.zeros(41, int))
+    found = summary.quartiles(summary.view, 0)
     np.testing.assert_allclose(found, np.nanquantile(values, (0.25, 0.5, 0.75), axis=0))
 
 
