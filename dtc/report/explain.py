@@ -47,7 +47,7 @@ def explain(
     heat = model.heatmap(dataset.take(heat_rows)).astype(np.float32)
     facts = _facts(model, dataset) | {"variance": variance}
     explanation = Explanation(probabilities, scores, sample, points, heat_rows, heat, facts)
-    explanation.groupings[facts["by"] or facts["recipe"]] = clusters
+    explanation.groupings[model.by_ if facts["by"] else facts["recipe"]] = clusters
     if np.array_equal(given.ids, model.ids_) and np.array_equal(clusters, model.labels_[rows]):
         explanation = _with_the_fit(explanation, model, given, rows, latents)
     return dataset, explanation
@@ -61,7 +61,7 @@ def _with_the_fit(
     latents: np.ndarray,
 ) -> Explanation:
     """What holds for the fitted series alone, renumbered to the `rows` that were kept."""
-    offered, suggested = getattr(model, "groupings_", {}), []
+    offered, suggested = model.groupings_, []
     with suppress(InputError):  # the other recipes take no examples
         padded = np.full((len(given), *latents.shape[1:]), np.nan, latents.dtype)
         padded[rows] = latents
@@ -69,7 +69,7 @@ def _with_the_fit(
     return replace(
         explanation,
         facts=explanation.facts | {"skipped": np.setdiff1d(np.arange(len(given)), rows).tolist()},
-        groupings={by: labels[rows] for by, labels in offered.items()} or explanation.groupings,
+        groupings={by: labels[rows] for by, labels in offered.items()},
         examples={int(rows.searchsorted(row)): name for row, name in model.examples_.items()},
         suggested=suggested,
     )

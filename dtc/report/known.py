@@ -46,11 +46,12 @@ class Column:
         enough = inside.sum() >= FEWEST_MEMBERS * (1 if self.order else len(chosen))
         if enough and telling(gap, inside, most=np.inf if self.order else 0.9):
             alike = np.isin(self.codes, chosen)
-            yield Claim(gap, shares(alike, inside, self.phrase(chosen)), alike)
+            worth = gap if self.numbers is None else 0.8 * gap  # a class says more than a range
+            yield Claim(worth, shares(alike, inside, self.phrase(chosen)), alike)
 
 
 def label_name(dataset: Dataset) -> str:
-    return dataset.label_column or "label"
+    return re.sub(r"^column '(.*)'$", r"\1", dataset.label_column) or "label"
 
 
 def known_columns(dataset: Dataset) -> list[Column]:

@@ -173,11 +173,13 @@ class Summary:
             )
             for c, own, known in zip(self.shown, traits, matches, strict=True)
         ]
-        self.title = ASPECTS[self.follows][1]
-        if self.view.cycle and self.follows == "timing":
+        self.title = ASPECTS[self.follows if self.aspects[1:] else "".join(self.aspects)][1]
+        if self.view.cycle and self.follows == "timing" and self.by != "curve":
             self.title = f"By the course of a typical {self.view.cycle}"
         if self.matched and gaps[best := self.matched[0]] >= NAMING:
-            self.title = f"{'By' if best.calendar else 'Matches'} {best.name}"
+            self.title = (
+                f"By {best.name}" if best.calendar else f"{self.title}, matching {best.name}"
+            )
             weekend = any("Saturdays or Sundays," in one.matches for one in self.profiles)
             if best.calendar and weekend and len(self.shown) == 2:
                 self.title = "Working days and days off"

@@ -71,7 +71,8 @@ class Traits:
             yield from self._medians(crossing, words, spell=self._duration)
         if np.ptp(self._both(above)) >= 0.08:
             words = "They spend {own} of the time above their mean"
-            yield from self._medians(above, words, spell=percent)
+            claims = self._medians(above, words, spell=percent)
+            yield from (claim._replace(gap=0.85 * claim.gap) for claim in claims)  # less plain
 
     def changes(self) -> Iterator[Claim]:
         moves, inside = self.measures.changes[:, self.channel], self.inside[:, None]
@@ -82,7 +83,7 @@ class Traits:
         pair = [z_scored(np.where(both, one, np.nan)) for one in (moves, others)]
         own, rest = self._both(mean(pair[0] * pair[1]))
         if not np.isnan(own + rest):
-            verb = "move together" if own > max(0.2, rest + 0.1) else "hardly move together"
+            verb = "move together" if own > max(0.2, rest + 0.1) else "do not move as one"
             text = f"They {verb}: their changes correlate {own:.2f} with the other members' mean"
             text += f" change, against {rest:.2f} for the rest."
             yield Claim(max(own - rest, 0.01), self._placed(text), self.inside)
@@ -105,9 +106,13 @@ class Traits:
     def _stretch(self, sign: int) -> Iterator[Claim]:
         """Where the cluster's shape lies furthest above the rest's, or below."""
         curves, edges = self.measures.curves[self.view][:, self.channel], curve_edges(self.view)
+        level, size = self.measures.level[:, self.channel], self.measures.size[:, self.channel]
+        # Per cents say nothing of a level that is far larger than the swings around it.
+        relative = self.measures.positive[self.channel] and np.median(size) > np.median(level) / 3
         common = np.mean(~np.isnan(curves), axis=0) >= MOSTLY  # the ends of the longest say little
         own, rest = (np.nan_to_num(mean(curves[side], 0)) * common for side in self._sides)
-        gaps = sign * (own - rest)
+        swings = self._both(ratio(size, level)) if relative else (1, 1)
+        gaps = sign * (own * swings[0] - rest * swings[1]) / max(*swings, 1e-9)
         if gaps.max() < CLEAR or max(own.std(), rest.std()) < SHARED:
             return
         # The run of at least half the widest gap that holds the most of it.
@@ -115,17 +120,15 @@ class Traits:
         run = best_run(gains, circular=bool(self.view.cycle))
         places = np.concatenate([np.arange(edges[one], edges[one + 1]) for one in run])
         there = mean(self.measures.values[:, self.channel, self._steps(places)])
-        level, when = self.measures.level[:, self.channel], self._span(places)
-        start = f"They are relatively {'high' if sign > 0 else 'low'} {when}: {{own}}"
-        # Per cents say nothing of a level that is far larger than the swings around it.
-        swings = np.median(self.measures.size[:, self.channel]) > np.median(level) / 3
-        if self.measures.positive[self.channel] and swings:
-            values, words, spell = there / nonzero(level), f"{start} of their mean", _per_cent
-        else:
-            values, words, spell = there - level, f"{start} their mean", _offset
+        values = there / nonzero(level) if relative else there - level
+        words = f"They are relatively {'high' if sign > 0 else 'low'} {self._span(places)}: "
+        words += "{own} of their mean" if relative else "{own} their mean"
+        spell = "{:,.0%}".format if relative else _offset
         if sign * np.subtract(*self._both(values)) > 0:
             for claim in self._medians(values, words, spell=spell, between=False):
-                yield claim._replace(gap=claim.gap - 0.02 * (sign < 0))  # a high is more striking
+                # The cluster's own high or low is more striking than its lack of the rest's.
+                lacking = np.subtract(*np.abs(np.subtract(self._both(values), int(relative)))) < 0
+                yield claim._replace(gap=claim.gap - 0.06 * lacking - 0.02 * (sign < 0))
 
     def _trend(self) -> Iterator[Claim]:
         values = self.measures.values[:, self.channel]
@@ -202,10 +205,6 @@ class Traits:
 def _median(values: np.ndarray) -> float:
     known = values[~np.isnan(values)]
     return float(np.median(known)) if len(known) >= MOSTLY * len(values) else np.nan
-
-
-def _per_cent(share: float) -> str:
-    return f"{share:,.0%}"
 
 
 def _offset(difference: float) -> str:
