@@ -116,7 +116,8 @@ def test_the_newest_version_of_each_file_wins(tmp_path):
     new = write_cdf(tmp_path, time, wave(time), version=(5, 10, 0))
     old = write_cdf(tmp_path, clock(0, 60), wave(clock(0, 60)) + 5, version=(5, 9, 3))
     next_day = write(tmp_path, clock(86_400, 86_430), version=(4, 1, 0))
-    segments = read_field([new, old, next_day])
+    with pytest.warns(UserWarning, match=old.name):
+        segments = read_field([new, old, next_day])
     assert spans(segments) == [(0, 30), (86_400, 86_430)]
     assert_true_to_time(segments)
 

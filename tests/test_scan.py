@@ -121,6 +121,37 @@ def test_the_cadence_hardly_changes_a_score():
     assert list(found.score) == pytest.approx([found.score.max()] * 6, rel=0.05)
 
 
+@pytest.mark.parametrize("every", [1, 8])
+@pytest.mark.parametrize(("hole", "late"), [(0.3, -12), (2, 7), (4.5, 0), (4.5, 12)])
+def test_a_hole_that_is_small_beside_a_pulse_is_bridged(hole, late, every):
+    time, field = TIME[9600:19200:every], (calm() + ropes.rope(TIME, 900, 48))[9600:19200:every]
+    kept = np.abs(time - 900 - late) > hole / 2
+    (whole,), (found,) = (
+        search(field, time).itertuples(),
+        search(field[kept], time[kept]).itertuples(),
+    )
+    assert (found.centre, found.score) == pytest.approx((whole.centre, whole.score), abs=0.3)
+
+
+def test_a_hole_is_a_gap_to_a_pulse_that_is_short_beside_it():
+    field = calm() + sum(ropes.rope(TIME, centre, 8) for centre in (300, 900))
+    kept = (np.abs(TIME - 300) > 1.5) & (np.abs(TIME - 930) > 15)
+    (found,), (cut,) = (search(field[k], TIME[k]).itertuples() for k in (kept, kept & (TIME < 920)))
+    assert (found.centre, found.near_edge) == (pytest.approx(900, abs=0.5), True)
+    assert found.score == pytest.approx(cut.score, rel=0.02)
+
+
+def test_a_range_of_durations_uncovers_a_rope_that_a_short_pulse_hides():
+    field = calm() + ropes.rope(TIME, 900, 60, 8, 8) + ropes.rope(TIME, 921, 3, 25, 25)
+    for limits, duration in [
+        ({}, 3),
+        ({"min_duration": "20s"}, 60),
+        ({"min_duration": 20, "max_duration": "2min"}, 60),
+        ({"max_duration": pd.Timedelta("10s")}, 3),
+    ]:
+        assert list(search(field, **limits).duration_s) == pytest.approx([duration], rel=0.15)
+
+
 def test_a_change_of_cadence_is_no_gap():
     kept = (TIME < 600) | (np.arange(len(TIME)) % 48 == 0)
     field = calm() + ropes.rope(TIME, 300, 4) + ropes.rope(TIME, 1200, 30)
@@ -197,5 +228,5 @@ def test_chance_rates_match_what_turbulence_gives_and_set_a_rope_apart():
 def test_listed_themis_events_rank_high(shared):
     figures = themis_figures(list((shared / "themis_series").glob("*.csv")))
     found = {measure: value for case, measure, value in figures if case == "THEMIS, all"}
-    assert found["scan: found in as many"] >= 31
-    assert found["scan: found in twice as many"] >= 44
+    assert found["scan: found in as many"] >= 35
+    assert found["scan: found in twice as many"] >= 48

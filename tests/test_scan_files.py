@@ -29,6 +29,15 @@ RELEASED_COLUMNS = (
 )
 
 
+class Quantity(np.ndarray):
+    """Like astropy's, which pyspedas.get returns."""
+
+    def __new__(cls, values, unit):
+        made = np.asarray(values).view(cls)
+        made.unit = unit
+        return made
+
+
 def gsm(*centres, time=TIME, seed=0, amplitude=10):
     """Simulated ropes of 16 s at the subsolar point, where L, M and N are z, -y and x."""
     field = ropes.turbulent(time, 0.5, np.random.default_rng(seed))
@@ -88,8 +97,7 @@ def test_gaps_are_skipped_counted_and_shown(tmp_path):
     cdf(tmp_path, field)
     table, page = workflow(tmp_path, start="2016-12-04", end="2016-12-04T00:15")
     assert centres(table) == pytest.approx([100], abs=0.5)
-    assert "Scanned 11.7 minutes of data. Another 5 seconds came in stretches too short" in page
-    assert "no valid field for 3.25 minutes" in page
+    assert "Scanned 11.7 minutes of data in 2 stretches. Another 5 seconds came in pieces" in page
     assert "simulated" in page
 
 
@@ -146,6 +154,50 @@ def test_a_list_is_sorted_into_found_missed_and_new(tmp_path):
         assert sorted(status) == ["found", "missed", "new", "new"]
 
 
+@pytest.mark.parametrize(
+    ("heading", "own", "other"),
+    [
+        ("probe", "thb", "thc"),
+        ("S/C", "THEMIS B", "C2"),
+        ("sc", "b", "c"),
+        ("series", "thb_1", "thc_1"),
+    ],
+)
+def test_another_spacecrafts_events_are_not_scanned(heading, own, other):
+    times = ["2016-12-04 00:05:00", "2016-12-04 00:10:00"] * 2
+    listed = pd.DataFrame({heading: [own, own, other, other], "time": times})
+    found = find_events({"thb": frame(300)}, normal=(1, 0, 0), listed=listed)
+    assert list(found.status) == ["found", "missed", "not scanned", "not scanned"]
+    # A table that is named after no spacecraft may be of any.
+    found = find_events(frame(300), normal=(1, 0, 0), listed=listed[:2])
+    assert list(found.status) == ["found", "missed"]
+
+
+def test_a_folder_holds_one_scans_files_and_keeps_the_users_own_list(tmp_path):
+    data = {"data": frame(300), "normal": (1, 0, 0), "as_result": True}
+    find_events(**data, listed=["2016-12-04 00:05:00"]).write(tmp_path)
+    assert (tmp_path / "listed.csv").exists()
+    result = find_events(**data)
+    result.write(tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["candidates.csv", "report.html"]
+    (tmp_path / "listed.csv").write_text("time\n2016-12-04 00:05:00\n")
+    result.write(tmp_path)
+    assert (tmp_path / "listed.csv").exists()
+    b_n = result.plot().axes[2].lines[0].get_ydata()
+    assert np.ptp(b_n) == pytest.approx(result.table.peak_to_peak_nt[0], abs=0.5)
+
+
+def test_the_range_of_durations_is_an_option_and_a_setting(tmp_path):
+    field = gsm(300) + ropes.rope(TIME, 800, 80)[:, ::-1] * [1, -1, 1]
+    path = cdf(tmp_path, field)
+    table, page = workflow(tmp_path, min_duration="1min", max_duration=120)
+    assert centres(table) == pytest.approx([800], abs=2)
+    assert "lasting from 60 s up to 120 s" in page
+    assert command(tmp_path / "out", path, "--min-duration=60", "--max-duration=2min")[0].equals(
+        table
+    )
+
+
 def test_a_table_gives_the_same_however_it_is_saved(tmp_path):
     table = frame(300, 900)
     expected = find_events(table, normal=(1, 0, 0))
@@ -181,10 +233,11 @@ def test_tables_that_continue_are_joined_and_simultaneous_ones_are_probes(tmp_pa
     assert "b<i>" not in page
 
 
-def data_array(name, times, values):
+def data_array(name, times, values, **said):
     """The parts of an xarray.DataArray that a scan uses."""
     coords = {"time": SimpleNamespace(values=np.asarray(times))}
-    return SimpleNamespace(name=name, dims=("time", "v_dim"), coords=coords, values=values)
+    about = {"name": name, "dims": ("time", "v_dim"), "attrs": {"data_att": said}}
+    return SimpleNamespace(coords=coords, values=values, **about)
 
 
 def test_what_pyspedas_returns():
@@ -201,6 +254,13 @@ def test_what_pyspedas_returns():
     pair, seconds = namedtuple("variable", "times y"), 1480809600 + TIME
     found = find_events({"mms2": pair(seconds, field)}, position=pair(seconds[::480], orbit))
     assert found.equals(expected)
+    with_units = (
+        pair(DATES, Quantity(1000 * field, "pT")),
+        pair(DATES[::480], Quantity(orbit, "km")),
+    )
+    assert find_events({"mms2": with_units[0]}, position=with_units[1]).equals(expected)
+    turned = data_array("mms2_fgm_b_gse_srvy_l2", DATES, field, coord_sys="gsm", units="nT")
+    assert find_events(turned, position=(10, 0, 0)).equals(expected)
     with pytest.raises(InputError, match="--frame GSE"):
         find_events(data_array("mms2_fgm_b_gse_srvy_l2", DATES, field), position=(10, 0, 0))
 
@@ -219,6 +279,10 @@ def test_times_are_right_across_a_leap_second():
         ({"normal": (0, 0, 0)}, "three numbers"),
         ({"normal": "1,0"}, "three numbers"),
         ({"min_score": 0}, "above 0"),
+        ({"min_duration": "1h"}, "those of 1 to 300 s"),
+        ({"min_duration": 20, "max_duration": 10}, "no pulse lasts from 20 to 10 s"),
+        ({"frame": "MSO"}, "give the normal"),
+        ({"field": Quantity(np.ones((100, 3)), "km / s")}, "is in km / s, and must be in nT"),
         ({"field": np.ones((100, 2))}, "three components"),
         ({"field": np.ones((99, 3))}, "100 times, but 99 samples"),
         ({"field": np.full((100, 3), 2e-8)}, "must be in nT"),

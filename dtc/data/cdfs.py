@@ -12,8 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from dtc.data.dataset import Dataset, listed, numbered
-from dtc.data.mms.names import PROBES, files_in, is_cdf, newest, parse_name
-from dtc.data.mms.resample import at_16_hz
+from dtc.data.mms.names import files_in, is_cdf, newest, parse_name
 from dtc.data.probe import AS_IT_IS, NoNormal, Part, Probe
 from dtc.data.space import vectors as v
 from dtc.data.space.istp import choose_from, field_names, read_cdf
@@ -21,6 +20,8 @@ from dtc.data.space.segments import cadence
 from dtc.data.space.tt2000 import from_datetime64, to_datetime64
 from dtc.data.tables.layout import Layout
 from dtc.errors import InputError
+
+INFER = Layout()
 
 _log = logging.getLogger(__name__)
 
@@ -39,9 +40,8 @@ def read_cdfs(paths: list[Path], layout: Layout) -> Dataset:
         segments = probe.segments(None, None)
     if not segments:
         raise InputError(f"{paths[0]}: holds no valid sample of the field")
-    time, field = (
-        np.concatenate([vars(one)[key] for one in segments]) for key in ("time", "b_lmn")
-    )
+    time = np.concatenate([segment.time for segment in segments])
+    field = np.concatenate([segment.b_lmn for segment in segments])
     how = ", in boundary-normal coordinates" * (axes == "LMN")
     return Dataset(
         np.vstack([field.T, np.linalg.norm(field, axis=1)])[None],
@@ -57,7 +57,7 @@ def read_cdfs(paths: list[Path], layout: Layout) -> Dataset:
     )
 
 
-def one_probe(paths: list[Path], layout: Layout | None = None) -> Probe:
+def one_probe(paths: list[Path], layout: Layout = INFER) -> Probe:
     probes = cdf_probes(paths, layout) if paths else [Probe("", [])]
     if len(probes) > 1:
         names = ", ".join(probe.name for probe in probes)
@@ -65,51 +65,36 @@ def one_probe(paths: list[Path], layout: Layout | None = None) -> Probe:
     return probes[0]
 
 
-def cdf_probes(paths: Sequence[Path], layout: Layout | None = None) -> list[Probe]:
+def cdf_probes(paths: Sequence[Path], layout: Layout = INFER) -> list[Probe]:
     """The spacecraft whose field the files hold. Files that are of no use are named in a warning.
 
     The layout's `value_columns` choose among several variables of the field.
     """
-    said = layout.value_columns if layout and layout.value_columns else ()
-    wanted = re.findall(
-        r"[^\s,]+", (said if isinstance(said, str) else ",".join(map(str, np.ravel(said)))).lower()
-    )
+    wanted = re.findall(r"\w[^\s,'\"\])]*", str(layout.value_columns or "").lower())
     inside = [file for path in paths if path.is_dir() for file in files_in(path)]
     cdfs = [*filter(is_cdf, inside), *(path for path in paths if not path.is_dir())]
     parts: dict[str, list[Part]] = defaultdict(list)
-    fields: dict[str, list[tuple[int, int, str]]] = defaultdict(list)
+    products: dict[str, list[tuple[int, int, str]]] = {}  # of the probes that have a field
     # The name of an MMS file tells enough, so thousands can be sorted without opening one.
-    for name, path in newest(cdfs).items():
-        parts[name.probe].append(
-            Part(str(path), name.start, name.latest_end, partial(_read, path, wanted))
-        )
-        fields[name.probe] = []
+    spans = [(p, name.probe, name.start, name.latest_end) for name, p in newest(cdfs).items()]
+    products |= {probe: [] for _, probe, _, _ in spans}
     # Of two versions of one file, the later comes first, and so counts.
     for path in sorted({path for path in cdfs if not parse_name(path)}, reverse=True):
-        found = [one for one in read_cdf(path, wanted) if one.values.size]
-        for one in found[:1]:
+        for one in [one for one in read_cdf(path, wanted) if one.values.size][:1]:
             start, end = from_datetime64(np.asarray(one.times)[[0, -1]]).tolist()
-            parts[one.ids[0]].append(Part(str(path), start, end + 1, partial(_read, path, wanted)))
+            spans.append((path, probe := str(one.ids[0]), start, end + 1))
             if one.unit == v.FIELD:
-                fields[one.ids[0]].append((start, end, one.description))
-    if not fields:
+                products.setdefault(probe, []).append((start, end, one.description))
+    if not products:
         raise _no_field(cdfs or list(paths), wanted)
-    for spans in fields.values():
-        _refuse_rivals(spans)
-    useful = {part.source for name in fields for part in parts[name]}
-    if unused := [
-        p.name
-        for p in sorted({*inside, *cdfs})
-        if str(p) not in useful and not (parse_name(p) and p in cdfs)
-    ]:
-        warnings.warn(
-            f"passed over {len(unused):,} file(s) of no use here: {listed(unused, 8)}",
-            stacklevel=2,
-        )
-    return [
-        Probe(str(name), parts[name], **({"join": at_16_hz} if name in PROBES else {}))
-        for name in sorted(fields)
-    ]
+    for path, probe, start, end in spans:
+        parts[probe].append(Part(str(path), start, end, partial(_read, path, wanted)))
+    useful = {path for path, probe, _, _ in spans if probe in products}
+    if unused := [path.name for path in sorted({*inside, *cdfs} - useful)]:
+        warnings.warn(f"passed over {len(unused):,} file(s): {listed(unused, 8)}", stacklevel=2)
+    for own in products.values():
+        _refuse_rivals(own)
+    return [Probe(name, parts[name]) for name in sorted(products)]
 
 
 def _read(path: Path, wanted: list[str]) -> list[Dataset]:
@@ -122,14 +107,11 @@ def _read(path: Path, wanted: list[str]) -> list[Dataset]:
 
 
 def _no_field(paths: list[Path], wanted: list[str]) -> InputError:
-    names = [name for path in paths[:20] if wanted and path.is_file() for name in field_names(path)]
+    names = {name for path in paths[:20] if wanted and path.is_file() for name in field_names(path)}
+    cause = "holds no magnetic field: no CDF variable has three valid components in nT"
     if names:
-        return InputError(
-            f"{paths[0]}: has no {', '.join(wanted)}; {choose_from([*dict.fromkeys(names)])}"
-        )
-    return InputError(
-        f"{paths[0]}: holds no magnetic field: no CDF variable has three valid components in nT"
-    )
+        cause = f"has no {', '.join(wanted)}; {choose_from(sorted(names))}"
+    return InputError(f"{paths[0]}: {cause}")
 
 
 def _refuse_rivals(spans: list[tuple[int, int, str]]) -> None:

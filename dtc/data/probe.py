@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from dtc.data.dataset import Dataset
+from dtc.data.mms.resample import at_16_hz
 from dtc.data.space import vectors as v
 from dtc.data.space.frames import to_gsm
+from dtc.data.space.istp import MMS_FIELD
 from dtc.data.space.normal import EARTH_RADIUS_KM, to_lmn
 from dtc.data.space.segments import (
-    Samples,
     Segment,
     distance_to,
     first_at_each_time,
@@ -22,13 +24,13 @@ from dtc.data.space.segments import (
     runs,
 )
 from dtc.data.space.tt2000 import MINUTE, SECOND, dates_between
-from dtc.errors import InputError, naming
+from dtc.errors import InputError
 
 POSITION_REACH = 5 * MINUTE  # a position is not carried further
 AS_IT_IS = 0.0, 0.0, 1.0  # with this normal, L, M and N are the field's own axes
 _MARGIN = 5 * SECOND  # read past an interval, so that its edges are filtered like its middle
 _SLACK = 30 * MINUTE
-_ALL_TIME = -(2**62), 2**62
+_FOR_EVER = 2**62
 
 
 class NoNormal(InputError):
@@ -59,7 +61,6 @@ class Probe:
     parts: list[Part]
     normal: tuple[float, ...] | None = None  # in the field's frame; None for that of the model
     frame: str = ""  # of the vectors that do not say GSE, GSM or LMN themselves
-    join: Callable[[list[Samples]], Samples] = joined
     used: list[Used] = field(default_factory=list)  # by the last call of `segments`
     _held: dict[Part, list[Dataset]] = field(default_factory=dict, init=False)
 
@@ -73,25 +74,24 @@ class Probe:
 
     def segments(self, start: int | None, end: int | None, longest_hole: int = 0) -> list[Segment]:
         """The field from `start` up to `end`, cut at the holes longer than `longest_hole`."""
-        start, end = _ALL_TIME[0] if start is None else start, _ALL_TIME[1] if end is None else end
+        start, end = -_FOR_EVER if start is None else start, _FOR_EVER if end is None else end
         fields, positions = self._read(start, end)
-        normal, self.used, parts = self.normal, [], []
+        normal, self.used, parts, usable = self.normal, [], [], []
         for one in fields:
-            time, values = v.samples(one)
-            near = slice(*np.searchsorted(time, [start - _MARGIN, end + _MARGIN]))
-            if near.stop - near.start < 2:
+            time, values = v.samples(one, start - _MARGIN, end + _MARGIN)
+            if len(time) < 2:
                 continue
-            frame, time, values = self._frame(one), time[near], values[near]
-            places = [place for place in positions if self._places(place, one)]
+            frame, usable = self._frame(one), [p for p in positions if self._places(p, one)]
             if (normal := AS_IT_IS if frame == "LMN" else self.normal) is None:
-                _require_model(one, frame, places, positions)
+                _require_model(one, frame, usable, positions)
                 values = to_gsm(time, values, frame or "GSM")
-            parts.append((time, values, places))
-            self.used.append(self._used(one, places))
-        time, values = self.join([part[:2] for part in parts])
+            parts.append((time, values))
+            self.used.append(self._used(one, usable))
+        from_mms = all(MMS_FIELD.fullmatch(one.description) and one.source for one in fields)
+        time, values = (at_16_hz if from_mms else joined)(parts)
         inside = slice(*np.searchsorted(time, [start, end]))
         time, values = time[inside], values[inside]
-        position = self._position(time, [*{id(p): p for part in parts for p in part[2]}.values()])
+        position = self._position(time, usable)
         if normal is None and (lost := np.isnan(position[:, 0])).any():
             time, values, position = time[~lost], values[~lost], position[~lost]
         outward = None if normal is None else np.array(normal)
@@ -107,10 +107,10 @@ class Probe:
         near = self.parts_near(start, end)
         self._held = {part: self._held[part] for part in near if part in self._held}
         self._held |= {part: part.read() for part in near if part not in self._held}
-        found = {
-            id(one): one for part in near for one in self._held[part] if one.values.size
-        }.values()
-        return [x for x in found if x.unit == v.FIELD], [x for x in found if x.unit == v.POSITION]
+        # Several parts may be stretches of one table.
+        found = {id(one): one for part in near for one in self._held[part] if one.values.size}
+        fields = [one for one in found.values() if one.unit == v.FIELD]
+        return fields, [one for one in found.values() if one.unit == v.POSITION]
 
     def _frame(self, series: Dataset) -> str:
         own = v.frame_of(series)
@@ -118,17 +118,17 @@ class Probe:
 
     def _places(self, position: Dataset, field: Dataset) -> bool:
         """Whether a position serves. A frame with no name is GSM, unless the other is not."""
-        frames = {self._frame(position), self._frame(field)}
-        return frames <= {"", "GSM", "LMN"} or (
-            self._frame(position) in v.EARTH_FRAMES
-            and ("" not in frames or self.normal is not None)
-        )
+        own, other = self._frame(position), self._frame(field)
+        if own in v.EARTH_FRAMES and (other or self.normal):
+            return True
+        return {own, other} <= {"", "GSM", "LMN"}
 
     def _position(self, time: np.ndarray, positions: list[Dataset]) -> np.ndarray:
         """GSM, in Earth radii; NaN where none is near."""
-        tracks = [(*v.samples(one), self._frame(one) or "GSM") for one in positions]
+        span = (time[0] - _SLACK, time[-1] + _SLACK) if len(time) else (0, 0)
+        tracks = [(*v.samples(one, *span), self._frame(one) or "GSM") for one in positions]
         known, orbit = first_at_each_time([(track[0], to_gsm(*track)) for track in tracks])
-        if not len(known) or not len(time):
+        if not len(known):
             return np.broadcast_to(np.nan, (len(time), 3))
         position = interpolated(time, known, orbit) / EARTH_RADIUS_KM
         if np.diff(known, prepend=time[0], append=time[-1]).max() > POSITION_REACH:
@@ -142,31 +142,28 @@ class Probe:
         own = [one for one in positions if one.source == field.source] or positions
         position = named(own[0], "no frame named, so taken as GSM") if own else "none"
         if own and own[0].source != field.source:
-            position += f" in {own[0].source}"
+            position += f" in {Path(own[0].source).name}"
         if self._frame(field) == "LMN":
             normal = "the field's own N"
         elif self.normal is None:
-            normal = "that of the model magnetopause (Shue et al. 1998) at the position"
+            normal = "from the position, by the magnetopause of Shue et al. (1998)"
         else:
             normal = "({:.3g}, {:.3g}, {:.3g}), as given".format(*self.normal)
         unnamed = "no frame named" + ", so taken as GSM" * (self.normal is None)
-        return Used(field.source, named(field, unnamed), position, normal)
+        return Used(Path(field.source).name, named(field, unnamed), position, normal)
 
 
 def _require_model(field: Dataset, frame: str, usable: list[Dataset], found: list[Dataset]) -> None:
     """The model's normal needs a field and a position that are both known to be in GSE or GSM."""
     if usable and frame in ("", *v.EARTH_FRAMES):
         return
-    named = [
-        f"{one.description} ({v.frame_of(one) or 'no frame named'})" for one in [field, *found]
-    ]
+    named = [f"{x.description} ({v.frame_of(x) or 'no frame named'})" for x in [field, *found]]
     cause = f"there is no position to go with the field {named[0]}"
     remedy = "add a position in GSE or GSM, such as a THEMIS state file"
     if found:
         cause = f"the field {named[0]} and the position {named[1]} are not both in GSE or GSM"
         remedy = "if they are, say so with --frame GSE or --frame GSM (in Python, frame=)"
-    with naming(field.source):
-        raise NoNormal(
-            f"{cause}: give the boundary normal in the field's own frame, as --normal=X,Y,Z "
-            f"(in Python, normal=(x, y, z)); or {remedy}"
-        )
+    raise NoNormal(
+        f"{field.source}{field.source and ': '}{cause}: give the boundary normal in the field's "
+        f"own frame, as --normal=X,Y,Z (in Python, normal=(x, y, z)); or {remedy}"
+    )

@@ -130,8 +130,8 @@ class _Timeline:
         """Stretch i lies from `edges[i]` to `edges[i + 1]`. `starts` are their Unix times."""
         starts = to_datetime64(self._runs[:, 0]).astype(np.int64) / SECOND
         bands = [self._band(probe) for probe in self._scan.probes]
-        ceiling = 3 * max(100, *(np.nanmedian(band["high"][1]) for band in bands))  # nT
-        return {"edges": self._edges, "starts": starts, "bands": bands, "ceiling": ceiling}
+        usual = max(100, *(np.nanmedian(band["high"][1]) for band in bands))  # nT
+        return {"edges": self._edges, "starts": starts, "bands": bands, "usual": usual}
 
     def _band(self, probe: str) -> dict[str, np.ndarray]:
         """Each bin as its start and its end, and then a NaN if a gap follows."""

@@ -47,10 +47,6 @@ class Day:
     def scanned(self) -> float:
         return float(np.diff(self.runs).sum()) / SECOND
 
-    @property
-    def skipped(self) -> float:
-        return max((self.end - self.start) / SECOND - self.scanned, 0)
-
     def write(self, path: Path) -> None:
         write_arrays(path, **vars(self))
 
@@ -98,9 +94,7 @@ def scan_day(
         probe=probe.name,
         simulated=any(segment.simulated for segment in segments),
         used=np.array(probe.used, str).reshape(-1, 4),
-        limits=np.array(
-            [limits.min_score, limits.min_peak_to_peak, limits.shortest, limits.longest]
-        ),
+        limits=np.array(limits.numbers),
         start=start,
         end=end,
         runs=np.array(spans, np.int64).reshape(-1, 2),

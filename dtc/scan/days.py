@@ -70,14 +70,20 @@ class Scan:
 
     @property
     def coverage(self) -> str:
-        """How much was scanned. Time between stretches of data is none of the scan's doing."""
-        scanned, missing, short, bridged = (
+        """How much was scanned. The time between two bursts is not counted as lost."""
+        scanned, short, bridged = (
             sum(getattr(day, name) for day in self.days)
-            for name in ("scanned", "skipped", "too_short", "bridged")
+            for name in ("scanned", "too_short", "bridged")
         )
-        text = f"Scanned {in_words(scanned)} of data"
+        # A stretch that runs on past midnight is one.
+        ends = {(day.probe, end) for day in self.days for end in day.runs[:, 1]}
+        count = (
+            sum((d.probe, start) not in ends for d in self.days for start in d.runs[:, 0]) - bridged
+        )
+        text = f"Scanned {in_words(scanned)} of data" + f" in {count:,} stretches" * (count > 1)
         text += f", bridging {bridged:,} hole{'s' * (bridged > 1)}" * (bridged > 0)
-        text += f". Another {in_words(short)} came in stretches too short to judge" * (short > 0)
-        if missing - short >= 1:
-            text += f". The files hold no valid field for {in_words(missing - short)} in that time"
-        return f"{text}."
+        return (
+            text
+            + f". Another {in_words(short)} came in pieces too short to judge" * (short > 0)
+            + "."
+        )

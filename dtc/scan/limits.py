@@ -43,6 +43,11 @@ class Limits:
     def longest(self) -> float:
         return math.inf if self.max_duration is None else _seconds(self.max_duration)
 
+    @property
+    def numbers(self) -> list[float]:
+        """What gives the same limits again."""
+        return [self.min_score, self.min_peak_to_peak, self.shortest, self.longest]
+
     def passed(self, candidates: "np.ndarray") -> "np.ndarray":
         high = candidates["score"] >= self.min_score
         return high & (candidates["peak_to_peak"] >= self.min_peak_to_peak)

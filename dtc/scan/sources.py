@@ -12,10 +12,11 @@ import pandas as pd
 
 from dtc.data.cdfs import cdf_probes
 from dtc.data.dataset import Dataset
+from dtc.data.mms.events import spacecraft
 from dtc.data.mms.names import holds_cdfs
 from dtc.data.probe import Part, Probe
 from dtc.data.space import vectors as v
-from dtc.data.space.columns import find_vectors, frame_in
+from dtc.data.space.columns import Vector, find_vectors, frame_in
 from dtc.data.space.segments import LONGEST_WAIT, cadence, runs
 from dtc.data.space.tt2000 import SECOND
 from dtc.data.tables.folders import tables_in
@@ -55,12 +56,9 @@ def data_probe(name: str | None, data: Any, position: Any, normal: Normal, layou
     if position is not None:
         timed = hasattr(position, "dims") or (isinstance(position, tuple) and np.ndim(position[0]))
         if not timed:
-            # One for each row as given, which the field's valid samples may be fewer than.
-            times = _times(data, layout) if np.ndim(position) > 1 else field.times
-            if np.shape(position) not in ((3,), (len(times), 3)):
-                raise InputError(
-                    f"the position must be (3,) or ({len(times)}, 3), not {np.shape(position)}"
-                )
+            times = _row_times(data, layout) if np.ndim(position) > 1 else field.times
+            if (shape := np.shape(position)) not in ((3,), (len(times), 3)):
+                raise InputError(f"the position must be (3,) or ({len(times)}, 3), not {shape}")
             position = times, np.broadcast_to(position, (len(times), 3), subok=True)
         placed = [_variable(v.POSITION, position)]
     return Probe(name or str(field.ids[0]) or UNNAMED, _parts([field, *placed]), normal)
@@ -84,28 +82,23 @@ def _table(table: Path | pd.DataFrame | Dataset, layout: Layout) -> list[Dataset
     if dataset.times is None:
         raise InputError("no column of times was found, and a scan needs one")
     times, values = parse_times(dataset.times, instants=True).values, dataset.values[0]
-    found = []
-    for kind, vector in zip(
-        (v.FIELD, v.POSITION), find_vectors(dataset.channels, values), strict=True
-    ):
-        if vector:
-            names = ", ".join(
-                dataset.channels[j] if dataset.channels else f"column {j + 1}"
-                for j in vector.columns
-            )
-            own = values[vector.columns].T
-            own = own if kind == v.FIELD else v.in_km(own)
-            found.append(
-                v.vectors(kind, times, own, vector.frame, description=names, source=dataset.source)
-            )
-    return found
+    names = dataset.channels or [f"column {j + 1}" for j in range(len(values))]
+    field, position = find_vectors(dataset.channels, values, bool(layout.value_columns))
+
+    def read(kind: str, vector: Vector, own: np.ndarray) -> Dataset:
+        said = ", ".join(names[j] for j in vector.columns)
+        return v.vectors(kind, times, own, vector.frame, description=said, source=dataset.source)
+
+    placed = [read(v.POSITION, position, v.in_km(values[position.columns].T))] if position else []
+    return [read(v.FIELD, field, values[field.columns].T), *placed]
 
 
-def _times(data: Any, layout: Layout) -> Any:
-    if isinstance(data, pd.DataFrame | Dataset):
-        recording = read_recording(data, layout, even=False)
-        return recording.times[slice(None) if recording.row_steps is None else recording.row_steps]
-    return _pair(data, "field")[0]
+def _row_times(data: Any, layout: Layout) -> Any:
+    """The time of each row as it was given, which a position with no times of its own follows."""
+    if not isinstance(data, pd.DataFrame | Dataset):
+        return _pair(data, "field")[0]
+    recording = read_recording(data, layout, even=False)
+    return np.asarray(recording.times)[... if recording.row_steps is None else recording.row_steps]
 
 
 def _variable(kind: str, data: Any) -> Dataset:
@@ -127,15 +120,11 @@ def _variable(kind: str, data: Any) -> Dataset:
         values = values * scale
     else:
         raise InputError(f"the {what} is in {unit}, and must be in {kind}")
-    frame = str(said.get("coord_sys") or "").upper() or v.earth_frame(name) or _other_frame(name)
+    frame = str(said.get("coord_sys") or "").upper() or frame_in(name)
     times = parse_times(times, instants=True).values
-    about = {"probe": name.split("_")[0].lower(), "description": name or "as given"}
+    probe = spacecraft(name) or name.split("_")[0].lower()
+    about = {"probe": probe, "description": name or "as given"}
     return v.vectors(kind, times, values, v.earth_frame(frame) or frame, **about)
-
-
-def _other_frame(name: str) -> str:
-    """A name such as mms1_fgm_b_dmpa_srvy_l2 is not taken for GSM."""
-    return "unknown" if frame_in(name) else ""
 
 
 def _pair(data: Any, what: str) -> tuple[Any, Any]:
@@ -146,9 +135,7 @@ def _pair(data: Any, what: str) -> tuple[Any, Any]:
             raise InputError(f"the {what} has no coordinate of times")
         return data.coords[along].values, np.moveaxis(data.values, data.dims.index(along), 0)
     if not isinstance(data, tuple) or len(data) < 2 or np.ndim(data[0]) != 1:
-        raise InputError(
-            f"the {what} must be a frame, a DataArray, or times with values of shape (n, 3)"
-        )
+        raise InputError(f"the {what} must be a frame, a DataArray, or times and (n, 3) values")
     return data[0], data[1]
 
 
@@ -171,21 +158,20 @@ def _by_probe(tables: list[tuple[list[Dataset], Normal]]) -> list[Probe]:
     Tables are joined if they name one probe, or if one continues another as part2 does part1.
     """
     probes: list[Probe] = []
-    for found, normal, parts in sorted(
-        ((*table, _parts(table[0])) for table in tables), key=lambda one: one[2][0].start
+    for found, normal in sorted(
+        tables, key=lambda table: np.asarray(table[0][0].times)[:1].tolist()
     ):
-        path = Path(found[0].source)
+        path, parts = Path(found[0].source), _parts(found)
         name = _DATE.sub("", path.stem) or UNNAMED
-        if any(
-            probe.name == name and _disagree(probe.parts[-1].read()[0], found[0])
-            for probe in probes
-        ):
+        namesakes = [probe.parts[-1].read()[0] for probe in probes if probe.name == name]
+        if any(_disagree(other, found[0]) for other in namesakes):
             name = f"{path.absolute().parent.name}/{path.stem}"
         reach = LONGEST_WAIT * cadence(v.samples(found[0])[0]) * SECOND
         for probe in sorted(probes, key=lambda probe: probe.name != name):
             numbered = re.sub(r"\d+", "", probe.name) == re.sub(r"\d+", "", name)
             continues = numbered and abs(parts[0].start - probe.parts[-1].end) <= reach
-            if (probe.name == name or continues) and probe.normal == normal:
+            alike = (probe.normal, probe.parts[0].read()[0].channels) == (normal, found[0].channels)
+            if alike and (probe.name == name or continues):
                 probe.parts += parts
                 break
         else:

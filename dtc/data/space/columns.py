@@ -11,8 +11,10 @@ from dtc.errors import InputError, option
 
 # An axis letter stands alone, or follows a B or an R: bx, Bx_GSM, b_gsm_x, pos_x, X (Re).
 _AXIS = r"(?:(?<![a-z])|(?<=(?<![a-z])[br])|(?<=pos|mag|gsm|gse)){}(?=gs|[^a-z]|$)"
-_FIELD = re.compile(r"(?<![a-z])(b(?=gs|[^a-z]|$)|nt(?![a-z])|fg[a-z]|mag|field)")
-_POSITION = re.compile(r"pos|(?<![a-z])(re?|km|sc)(?![a-z])|^[\W_]*(gs[em])?[\W_]*$")
+_FIELD = re.compile(r"(?<![a-z])(b(?=gs|[^a-z]|$)|nt(?![a-z]))")
+_INSTRUMENT = re.compile(r"(?<![a-z])(fg[a-z]|mag|field)")  # which may also name its position
+_POSITION = re.compile(r"pos|(?<![a-z])(re?|km|sc)(?![a-z])")
+_BARE = re.compile(r"[\W_]*(gs[em])?[\W_]*")  # x or X_GSM: a position, if there is a field besides
 _OTHER_QUANTITY = re.compile(r"(?<![a-z])(v[iep]?|vel[a-z]*|speed|kms|s|sec|e|mv|j)(?![a-z])")
 # Any other word in a name may be a frame that we do not know, as in Bx_ISR2 or X_MSO_km.
 _PLAIN_WORDS = re.compile(
@@ -26,30 +28,39 @@ class Vector(NamedTuple):
     frame: str  # empty if the names give none
 
 
-def find_vectors(names: tuple[str, ...], values: np.ndarray) -> tuple[Vector, Vector | None]:
+def find_vectors(
+    names: tuple[str, ...], values: np.ndarray, chosen: bool = False
+) -> tuple[Vector, Vector | None]:
     """The field, and any position. `values` are (columns, steps).
 
-    Without telling names, the field is the only three columns.
+    Without telling names, the field is the only three columns. Unless the user has `chosen` them,
+    those must not be named as something else.
     """
-    named = _named_vectors(names)
-    fields = [vector for stem, vector in named if _FIELD.search(stem)]
-    rest = [(s, v) for s, v in named if v not in fields and not _OTHER_QUANTITY.search(s)]
-    places = [vector for stem, vector in rest if _POSITION.search(stem)]
-    fields = fields or [vector for _, vector in rest if vector not in places]
-    if not fields and len(values) <= 4:
-        fields, places = places, []  # a bare x, y and z
-    fields, places = _in_best_frame(fields), _in_best_frame(places)
-    if len(fields) == 1:
+    kinds: dict[str, list[Vector]] = defaultdict(list)
+    for stem, vector in _named_vectors(names):
+        kinds[_kind(stem)].append(vector)
+    fields = _in_best_frame(kinds["field"] or kinds["unknown"] or kinds["bare"])
+    places = _in_best_frame([v for v in kinds["position"] + kinds["bare"] if v not in fields])
+    if len(fields) == 1 and (fields != kinds["bare"] or len(values) <= 4):
         return fields[0], places[0] if len(places) == 1 else None
     columns = _without_magnitude(values)
-    if len(columns) != 3:
-        listed = f" ({', '.join(names[:12])})" if names else ""
-        example = ",".join(names[j] for j in fields[0].columns) if fields else "bx,by,bz"
-        raise InputError(
-            f"expected the field's three components, but found {len(values)} column(s) of numbers"
-            f"{listed}: name them, as in {option('value_columns', example)}"
-        )
-    return Vector(columns, earth_frame(" ".join(names))), None
+    if len(columns) == 3 and (chosen or not any(kinds.values())):
+        return Vector(columns, earth_frame(" ".join(names))), None
+    listed = f" ({', '.join(names[:12])})" if names else ""
+    example = ",".join(names[j] for one in fields and fields[:1] + places[:1] for j in one.columns)
+    raise InputError(
+        f"expected the field's three components, but found {len(values)} column(s) of numbers"
+        f"{listed}: name them, as in {option('value_columns', example or 'bx,by,bz')}"
+    )
+
+
+def _kind(stem: str) -> str:
+    """What a name tells once its axis is taken out. The first pattern that fits decides."""
+    patterns = (_FIELD, "field"), (_OTHER_QUANTITY, "other"), (_POSITION, "position")
+    fitting = (
+        kind for pattern, kind in (*patterns, (_INSTRUMENT, "field")) if pattern.search(stem)
+    )
+    return next(fitting, "bare" if _BARE.fullmatch(stem) else "unknown")
 
 
 def frame_in(name: str) -> str:

@@ -22,7 +22,7 @@ from dtc.errors import InputError, option
 SIMULATED_ATTRIBUTE = "Simulated"
 _UNIX_SECONDS_OF_YEAR_0 = -62_167_219_200  # CDF_EPOCH and CDF_EPOCH16 count from then
 _LATEST = 6e9  # s from 1970 or from 2000. Every fill and pad of a time lies further away.
-_MMS_FIELD = re.compile(r"(mms\d_fgm)_b_[a-z]+(_.+)")  # which has a flag beside it
+MMS_FIELD = re.compile(r"(mms\d_fgm)_b_[a-z]+(_.+)")  # which has a flag beside it
 
 
 class Variable(NamedTuple):
@@ -122,8 +122,8 @@ def _read(cdf: cdflib.CDF, variable: Variable, path: Path) -> Dataset:
 
     missing = values == limit("FILLVAL", np.nan)
     missing |= (values < limit("VALIDMIN", -np.inf)) | (values > limit("VALIDMAX", np.inf))
-    if mms := _MMS_FIELD.fullmatch(variable.name):
-        missing |= np.reshape(cdf.varget(f"{mms[1]}_flag{mms[2]}"), (-1, 1)) != 0
+    if (flag := MMS_FIELD.sub(r"\1_flag\2", variable.name)) in {*_names(cdf)} - {variable.name}:
+        missing |= np.reshape(cdf.varget(flag), (-1, 1)) != 0
     about = {key.upper(): str(entries[0]) for key, entries in cdf.globalattsget().items()}
     dataset = about.get("LOGICAL_SOURCE", "").strip() or about.get("LOGICAL_FILE_ID", "").strip()
     return v.vectors(

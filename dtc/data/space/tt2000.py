@@ -30,7 +30,9 @@ def from_datetime64(moments: ArrayLike | date) -> np.ndarray:
 def to_datetime64(tt2000: ArrayLike) -> np.ndarray:
     unix, left = _in_era(tt2000)
     squeezed = MILLISECOND - np.minimum(left, MILLISECOND)
-    return (unix - squeezed + (squeezed + 500) // 1001).astype("M8[ns]")
+    return (unix - squeezed + np.minimum((squeezed + 500) // 1001, MILLISECOND - 1)).astype(
+        "M8[ns]"
+    )
 
 
 def utc_texts(tt2000: ArrayLike) -> np.ndarray:

@@ -5,14 +5,13 @@ channels' names carry its frame. It holds valid samples alone, in order of time.
 """
 
 import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from dtc.data.dataset import Dataset
 from dtc.data.space.normal import EARTH_RADIUS_KM
-from dtc.data.space.tt2000 import from_datetime64
+from dtc.data.space.tt2000 import from_datetime64, to_datetime64
 from dtc.errors import InputError
 
 FIELD, POSITION = "nT", "km"  # the units in which they are held
@@ -24,7 +23,8 @@ MOST_KM = 1e7
 MOST_RADII = 1000  # a position with no unit that lies further out is in km
 _UNITS = {
     FIELD: {"nt": 1, "nanotesla": 1, "gamma": 1, "pt": 1e-3, "ut": 1e3, "t": 1e9},
-    POSITION: {"km": 1, "m": 1e-3} | dict.fromkeys(["re", "r_e", "earthrad"], EARTH_RADIUS_KM),
+    POSITION: {"km": 1, "m": 1e-3}
+    | dict.fromkeys(["re", "r_e", "earth", "earthrad"], EARTH_RADIUS_KM),
 }
 # A leading "a" makes a frame aberrated, and GSEQ is the solar equatorial frame.
 _EARTH_FRAME = re.compile(r"(?<!a)gs[em](?![a-z])", re.IGNORECASE)
@@ -46,23 +46,20 @@ def vectors(kind: str, times: np.ndarray, values: np.ndarray, frame: str, **abou
             raise InputError("the times repeat, and seem to have lost their seconds")
         rows = rows[first]
     ids = np.array([about.pop("probe", "")])
-    found = Dataset(values[rows].T[None], ids, unit=kind, times=times[rows], zone="UTC", **about)
-    return in_frame(found, frame)
+    about |= {"unit": kind, "channels": tuple(f"{axis} {frame}" for axis in "xyz"), "zone": "UTC"}
+    return Dataset(values[rows].T[None], ids, times=times[rows], **about)
 
 
-def samples(series: Dataset) -> tuple[np.ndarray, np.ndarray]:
-    """TT2000 (n,) and the vectors (n, 3)."""
-    return from_datetime64(np.asarray(series.times)), series.values[0].T
+def samples(series: Dataset, *span: int) -> tuple[np.ndarray, np.ndarray]:
+    """TT2000 (n,) and the vectors (n, 3): all, or those from a start up to an end."""
+    times = np.asarray(series.times)
+    rows = slice(*np.searchsorted(times, to_datetime64(span))) if span else slice(None)
+    return from_datetime64(times[rows]), series.values[0].T[rows]
 
 
 def frame_of(series: Dataset) -> str:
     """Such as "GSE", "LMN" or "ISR2". It is empty if the source named none."""
     return series.channels[0][2:]
-
-
-def in_frame(series: Dataset, frame: str) -> Dataset:
-    """The same values, said to be in this frame."""
-    return replace(series, channels=tuple(f"{axis} {frame}" for axis in "xyz"))
 
 
 def earth_frame(text: str) -> str:
