@@ -95,7 +95,7 @@ def in_firefox(path, folder, script):
         onerror = (message) => answer(message);
         onunhandledrejection = ({{ reason }}) => answer(String(reason));
         const ask = async () => {{ {script} }};
-        const wait = () => (document.body.dataset.ready ? ask().then(answer) : setTimeout(wait, 50));
+        const wait = () => document.body.dataset.ready ? ask().then(answer) : setTimeout(wait, 50);
         wait();
     </script>"""
     copy.write_text(path.read_text("utf-8") + asking, "utf-8")

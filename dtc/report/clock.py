@@ -12,7 +12,7 @@ MONDAY = np.datetime64("2024-01-01", "us")  # and a leap year, so that every dat
 # For each cycle: its length, how a moment in it is written, and the finest step that is kept apart.
 CYCLES = {"day": (DAY, "%H:%M", "m"), "week": (7 * DAY, "%a %H:%M", "15m")}
 # How a date is written, if a step has more than so many seconds.
-FORMS = {2.3e6: "%b %Y", 8e4: "%-d %b %Y", 50: "%-d %b %H:%M", -1: "%H:%M:%S"}
+FORMS = {2.3e6: "%b %Y", 8e4: "%-d %b %Y", 50: "%-d %b %H:%M", 0.9: "%H:%M:%S", -1: "%H:%M:%S.%f"}
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ from dtc.report.page_data import page_data
 from dtc.report.summary import Summary, summarise
 
 MOST_COLUMNS = 3  # of those that the clusters match
-SHORTENED = ("day of the week", "season")  # whose values are known by three letters
 
 
 def scores(labels: np.ndarray | None, clusters: np.ndarray) -> dict[str, float] | None:
@@ -73,5 +72,4 @@ def _table(column: Column, summary: Summary) -> tuple[Column, list[str], list]:
         return column, ["median"], rows
     counts = np.array([np.bincount(column.codes[own], None, len(column.values)) for own in members])
     common = np.sort(np.argsort(-counts.sum(axis=0), kind="stable")[:MOST_CLASSES])
-    heads = [column.values[code][: 3 if column.name in SHORTENED else None] for code in common]
-    return column, heads, counts[:, common].tolist()
+    return column, [column.values[code] for code in common], counts[:, common].tolist()

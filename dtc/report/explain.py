@@ -1,7 +1,6 @@
 """Ask a fitted model why, at a cost that hardly grows with the data. No label is involved."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,9 +30,8 @@ def explain(
     if latents is None:
         latents, (probabilities, scores) = model.encode(dataset), model.assess(dataset)
     else:
-        latents, probabilities, scores = (
-            a[rows] for a in (latents, model.probabilities_, model.scores_)
-        )
+        probabilities, scores = model.probabilities_[rows], model.scores_[rows]
+        latents = latents[rows]
     clusters = probabilities.argmax(axis=1)
     sample = sample_rows(clusters, min(MAP_SERIES, MAP_VALUES // latents[0].size), FEWEST)
     sample = np.union1d(sample, np.argsort(scores, kind="stable")[:MAP_UNUSUAL])
@@ -46,53 +44,31 @@ def explain(
     heat_rows = np.concatenate([sample[own[_outwards(mapped[own], each)]] for own in groups])
     heat = model.heatmap(dataset.take(heat_rows)).astype(np.float32)
     facts = _facts(model, dataset) | {"variance": variance}
-    explanation = Explanation(probabilities, scores, sample, points, heat_rows, heat, facts)
-    explanation.groupings[model.by_ if facts["by"] else facts["recipe"]] = clusters
+    found = Explanation(probabilities, scores, sample, points, heat_rows, heat, facts)
+    found.groupings[model.by_ if facts["by"] else facts["recipe"]] = clusters
+
+    # The rest holds for the fitted series alone, and is renumbered to the rows that were kept.
     if np.array_equal(given.ids, model.ids_) and np.array_equal(clusters, model.labels_[rows]):
-        explanation = _with_the_fit(explanation, model, given, rows, latents)
-    return dataset, explanation
-
-
-def _with_the_fit(
-    explanation: Explanation,
-    model: Clusterer,
-    given: Dataset,
-    rows: np.ndarray,
-    latents: np.ndarray,
-) -> Explanation:
-    """What holds for the fitted series alone, renumbered to the `rows` that were kept."""
-    offered, suggested = model.groupings_, []
-    with suppress(InputError):  # the other recipes take no examples
-        padded = np.full((len(given), *latents.shape[1:]), np.nan, latents.dtype)
-        padded[rows] = latents
-        suggested = rows.searchsorted(model.suggest(given, latents=padded)).tolist()
-    return replace(
-        explanation,
-        facts=explanation.facts | {"skipped": np.setdiff1d(np.arange(len(given)), rows).tolist()},
-        groupings={by: labels[rows] for by, labels in offered.items()},
-        examples={int(rows.searchsorted(row)): name for row, name in model.examples_.items()},
-        suggested=suggested,
-    )
-
-
-def cluster_names(model: Clusterer) -> list[str]:
-    """A name for each cluster, empty where it has none."""
-    return model.cluster_names_ or [""] * model.n_clusters_
+        facts["skipped"] = np.setdiff1d(np.arange(len(given)), rows).tolist()
+        found.groupings.update({by: labels[rows] for by, labels in model.groupings_.items()})
+        found.examples.update({int(rows.searchsorted(at)): n for at, n in model.examples_.items()})
+        with suppress(InputError):  # the other recipes take no examples
+            padded = np.full((len(given), *latents.shape[1:]), np.nan, latents.dtype)
+            padded[rows] = latents
+            found.suggested.extend(rows.searchsorted(model.suggest(given, latents=padded)).tolist())
+    return dataset, found
 
 
 def _facts(model: Clusterer, dataset: Dataset) -> dict[str, Any]:
     settings, stability = model.params_, model.stability_ or model.stability(dataset)
-    return {name: settings[name] for name in ("recipe", "metric")} | {
-        "normalize": bool(settings["normalize"]),
+    return {name: settings[name] for name in ("recipe", "metric", "normalize")} | {
         "by": settings.get("by") if settings["recipe"] == "multiscale" else None,
         "seed": str(settings["random_state"]),
         "chosen": settings["n_clusters"] == "auto",
-        "names": cluster_names(model),
+        "names": model.cluster_names_ or [""] * model.n_clusters_,
         "k_evidence": sorted(model.k_evidence_.items()),
-        "stability": stability.score,
         "verdict": stability.verdict,
         "has_groups": stability.has_groups,
-        "cluster_scores": stability.cluster_scores,
         "cluster_verdicts": stability.cluster_verdicts,
     }
 

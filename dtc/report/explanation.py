@@ -1,13 +1,9 @@
-"""What a fitted model has to say about its clusters, as plain arrays. They need no torch."""
+"""What a fitted model has to say about its clusters, as plain arrays."""
 
-import json
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-
-from dtc.files import write_arrays
 
 
 @dataclass(frozen=True)
@@ -22,25 +18,6 @@ class Explanation:
     groupings: dict[str, np.ndarray] = field(default_factory=dict)  # by `--by` value, best first
     examples: dict[int, str] = field(default_factory=dict)  # the user's names, by row
     suggested: list[int] = field(default_factory=list)  # the rows most worth naming
-
-    def save(self, path: Path) -> None:
-        plain = json.dumps(
-            [self.facts, [*self.groupings], [*self.examples.items()], self.suggested]
-        )
-        arrays = {
-            name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)
-        }
-        write_arrays(path, **arrays, groupings=np.array([*self.groupings.values()]), plain=plain)
-
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        with np.load(path) as stored:
-            arrays = dict(stored)
-        facts, names, examples, suggested = json.loads(str(arrays.pop("plain")))
-        groupings = dict(zip(names, arrays.pop("groupings"), strict=True))
-        return cls(
-            **arrays, facts=facts, groupings=groupings, examples=dict(examples), suggested=suggested
-        )
 
 
 def sample_rows(clusters: np.ndarray, size: int, fewest: int) -> np.ndarray:

@@ -1,6 +1,6 @@
 """What the user already knows of each series, and which of it a cluster matches.
 
-That is the calendar of a window, the file's other columns, and the folders and words in the ids.
+That is the calendar of a window, the file's other columns and folders, and the words in the ids.
 None of it has entered the fit.
 """
 
@@ -37,8 +37,6 @@ class Column:
 
     def claims(self, inside: np.ndarray) -> Iterator[Claim]:
         """One, if the members of a cluster match this column."""
-        if inside.all():
-            return
         gains = excess(self.codes, inside, len(self.values))
         chosen = best_run(gains, self.order == "circle") if self.order else best_few(gains)
         gap = gains[chosen].sum()
@@ -80,9 +78,8 @@ def _calendar(dataset: Dataset) -> Iterator[Column]:
             yield Column(name, codes, names, _run_phrase(verb, names), "circle", calendar=True)
     dates, codes = np.unique(days, return_inverse=True)
     names = dates.astype(str).tolist()
-    yield Column(
-        "date", codes, names, _run_phrase("date from", names), "line", bool(dataset.window)
-    )
+    phrase = _run_phrase("date from", names)
+    yield Column("date", codes, names, phrase, "line", calendar=bool(dataset.window))
 
 
 def _run_phrase(verb: str, names: Sequence[str]) -> Callable[[np.ndarray], str]:
@@ -107,9 +104,8 @@ def _attribute(name: str, values: np.ndarray) -> Column:
 def _quantity(name: str, numbers: np.ndarray) -> Column:
     """Cut at round numbers, so that the bounds in a sentence are the very ones that were used."""
     blank = np.isnan(numbers)
-    step = 10 ** np.floor(
-        np.log10(np.ptp(np.quantile(np.unique(numbers[~blank]), (0.25, 0.75))) / 5)
-    )
+    spread = np.ptp(np.quantile(np.unique(numbers[~blank]), (0.25, 0.75)))
+    step = 10 ** np.floor(np.log10(spread / 5))
     floors, codes = np.unique(np.floor(numbers / step + 1e-9), return_inverse=True)
     bounds = [f"{floor * step:,.12g}".replace("-", "−") for floor in floors[~np.isnan(floors)]]
 
@@ -130,26 +126,15 @@ def _classes(name: str, texts: np.ndarray, say: Callable[[str], str]) -> Column:
     def phrase(chosen: np.ndarray) -> str:
         return say(joined([f"“{values[code][:60]}”" for code in chosen], "or"))
 
-    return Column(
-        name, np.array([places.get(text, -1) for text in distinct])[codes], values, phrase
-    )
+    codes = np.array([places.get(text, -1) for text in distinct])[codes]
+    return Column(name, codes, values, phrase)
 
 
 def _id_parts(dataset: Dataset) -> Iterator[Column]:
-    """The folder, and the first few words of the rest. A serial number is dropped from a word."""
-    ids = [str(key) for key in dataset.ids]
-    if dataset.window:
-        ids = [re.sub(r"\W*(\d{4}-\d\d.*|[\d.:]+)$", "", key) for key in ids]
-    paths = [re.fullmatch(r"(?s)(?:(.*\S)/(?=\S))?(.*)", key).groups("") for key in ids]  # type: ignore[union-attr]
-    folders, names = zip(*paths, strict=True)
-    yield _classes("folder", np.array(folders), "lie in the folder {}".format)
-    words = zip_longest(
-        *(re.findall(r"[^\W_]+", name)[: len(ORDINALS)] for name in names), fillvalue=""
-    )
-    for ordinal, own in zip(ORDINALS, words, strict=False):
-        name, texts = f"the {ordinal} word of the id", np.array(own)
-        yield _classes(name, texts, f"have {{}} as {name}".format)
-        if (texts != (stems := np.char.rstrip(texts, "0123456789"))).any():
-            yield _classes(
-                f"the letters in {name}", stems, f"have {{}} as the letters in {name}".format
-            )
+    """The first few words of the ids, with and without the serial number at their end."""
+    start = r"\W*(\d{4}-\d\d.*|[\d.:]+)$" if dataset.window else "$"  # a window's id ends in it
+    words = [re.findall(r"[^\W_]+", re.sub(start, "", str(key))) for key in dataset.ids]
+    for ordinal, own in zip(ORDINALS, zip_longest(*words, fillvalue=""), strict=False):
+        name, stems = f"the {ordinal} word of the id", np.char.rstrip(own, "0123456789")
+        for part, texts in ((name, np.array(own)), (f"the letters in {name}", stems)):
+            yield _classes(part, texts, f"have {{}} as {part}".format)

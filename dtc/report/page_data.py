@@ -14,7 +14,7 @@ from dtc.report.known import Column
 from dtc.report.palette import cluster_colour
 from dtc.report.sketches import band_edges, coded, sketch
 from dtc.report.summary import Summary
-from dtc.report.views import View
+from dtc.report.views import View, means_at
 
 UNUSUAL = 10
 MOST_SUGGESTED = 12  # drawn
@@ -69,13 +69,10 @@ def _whole_numbers(numbers: np.ndarray) -> np.ndarray:
 
 
 def _listed(column: Column) -> dict[str, Any]:
+    if column.numbers is not None:
+        return {"name": column.name, "numbers": column.numbers}
     codes, values = _whole_numbers(column.codes + 1), np.array(["", *column.values])
-    own = (
-        {"codes": codes, "values": values}
-        if column.numbers is None
-        else {"numbers": column.numbers}
-    )
-    return {"name": column.name} | own
+    return {"name": column.name, "codes": codes, "values": values}
 
 
 def _curves(clock: Clock, values: np.ndarray, points: int) -> dict[str, Any]:
@@ -94,10 +91,8 @@ def _view(summary: Summary, view: View, featured: np.ndarray) -> dict[str, Any]:
     quartiles = [summary.quartiles(view, c, own) for own in (False, True) for c in summary.shown]
     drawn = _curves(view.clock, summary.series(view, featured), points)
     drawn |= {"rows": featured, "channels": len(summary.channels)}
-    return _axis(view.clock) | {
-        "quartiles": _curves(view.clock, np.array(quartiles), points),
-        "featured": drawn,
-    }
+    middles = _curves(view.clock, np.array(quartiles), points)
+    return _axis(view.clock) | {"quartiles": middles, "featured": drawn}
 
 
 def _members(summary: Summary, view: View, room: int) -> dict[str, Any]:
@@ -131,11 +126,8 @@ def _grouping(summary: Summary) -> dict[str, Any]:
     log = bool(measures.in_ratios[best]) and not summary.shapes
     name = summary.channel_name(best) + ", % of range" * summary.shapes + ", log scale" * log
     name += ": medians" if summary.in_step else ": a member of each"
-    return (
-        about
-        | _axis(clock)
-        | {"curves": _curves(clock, lines, SMALL_POINTS), "name": name, "log": log}
-    )
+    curves = _curves(clock, lines, SMALL_POINTS)
+    return about | _axis(clock) | {"curves": curves, "name": name, "log": log}
 
 
 def _map(explanation: Explanation) -> dict[str, Any]:
@@ -148,16 +140,16 @@ def _map(explanation: Explanation) -> dict[str, Any]:
 
 def _heat(summary: Summary, explanation: Explanation) -> dict[str, Any]:
     """Shades from 0 to 254, and 255 for no data."""
-    rows, edges = explanation.heat_rows, band_edges(explanation.heat.shape[1], HEAT_POINTS)
-    heat = np.fmax.reduceat(explanation.heat, edges[:-1], 1)
+    rows, heat, clock = explanation.heat_rows, explanation.heat, summary.measures.views[0].clock
+    if summary.view.phases is not None:
+        heat, clock = means_at(heat, summary.view.phases), summary.view.clock
+    edges = band_edges(heat.shape[1], HEAT_POINTS)
+    heat = np.fmax.reduceat(heat, edges[:-1], 1)
     # For events, a quiet cluster should look quiet. Otherwise each gets the full contrast.
     scales = summary.clusters[rows] * (explanation.facts["recipe"] != "transient")
     for own in (scales == scale for scale in np.unique(scales)):
         heat[own] = in_range(heat[own].ravel()).reshape(own.sum(), -1)
-    clock, shades = (
-        summary.measures.views[0].clock,
-        np.nan_to_num(254 * heat, nan=255).astype(np.uint8),
-    )
+    shades = np.nan_to_num(254 * heat, nan=255).astype(np.uint8)
     middles = clock.values[(edges[:-1] + edges[1:] - 1) // 2]
     return _axis(clock) | {"rows": rows, "shades": shades, "x": middles}
 

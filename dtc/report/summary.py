@@ -1,6 +1,7 @@
 """What there is to say and to draw of each grouping. The page and the figure both start here."""
 
 import re
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -57,29 +58,32 @@ class Profile(NamedTuple):
 
 def summarise(dataset: Dataset, explanation: Explanation) -> list["Summary"]:
     """One for each grouping that is offered, the result first."""
-    groupings, columns = explanation.groupings, known_columns(dataset)
+    groupings, facts = explanation.groupings, explanation.facts
     measures = Measures(dataset, views_of(dataset, [*groupings]), groupings.values())
-    return [Summary(measures, columns, explanation, by) for by in groupings]
+    names = [facts["names"], *([""] * (own.max() + 1) for own in [*groupings.values()][1:])]
+    shared = measures, known_columns(dataset), facts["normalize"]
+    return [
+        Summary(*shared, *own) for own in zip(groupings, groupings.values(), names, strict=True)
+    ]
 
 
+@dataclass
 class Summary:
-    def __init__(
-        self, measures: Measures, columns: list[Column], explanation: Explanation, by: str
-    ) -> None:
-        facts, clusters = explanation.facts, explanation.groupings[by]
-        names = (
-            facts["names"]
-            if by == next(iter(explanation.groupings))
-            else [""] * (clusters.max() + 1)
-        )
-        self.measures, self.dataset, self.columns = measures, measures.dataset, columns
-        self.by, self.clusters, self.measured = by, clusters, clusters[measures.rows]
-        self.names = [name or f"Cluster {cluster}" for cluster, name in enumerate(names)]
-        self.sizes = np.bincount(clusters, minlength=len(names))
+    measures: Measures
+    columns: list[Column]
+    normalised: bool
+    by: str
+    clusters: np.ndarray  # (n,)
+    names: list[str]  # empty where a cluster has none
+
+    def __post_init__(self) -> None:
+        self.dataset, self.measured = self.measures.dataset, self.clusters[self.measures.rows]
+        self.names = [name or f"Cluster {cluster}" for cluster, name in enumerate(self.names)]
+        self.sizes = np.bincount(self.clusters, minlength=len(self.names))
         largest = np.argsort(-self.sizes, kind="stable")[:MOST_CLUSTERS]
         self.shown = np.sort(largest[self.sizes[largest] > 0]).tolist()
-        self.compares, aspects = LIKENESSES.get(by, ("", ANYTHING))
-        unscaled = ("level", "size") if facts["normalize"] else ()
+        self.compares, aspects = LIKENESSES.get(self.by, ("", ANYTHING))
+        unscaled = ("level", "size") * self.normalised
         self.aspects = [aspect for aspect in aspects.split() if aspect not in unscaled]
         self._choose_what_to_draw()
         self._describe()
@@ -102,9 +106,8 @@ class Summary:
         # Sorted by hand, since np.nanquantile loops over the steps. NaN sorts last.
         ordered, known = np.sort(values, axis=0), np.sum(~np.isnan(values), axis=0)
         places = np.multiply.outer((0.25, 0.5, 0.75), np.maximum(known - 1, 0))
-        low, high = (
-            np.take_along_axis(ordered, f(places).astype(int), 0) for f in (np.floor, np.ceil)
-        )
+        around = np.floor(places), np.ceil(places)
+        low, high = (np.take_along_axis(ordered, at.astype(int), 0) for at in around)
         return np.where(known >= len(values) / 3, low + (high - low) * (places % 1), np.nan)
 
     def outline(self, profile: Profile) -> np.ndarray:
@@ -115,26 +118,15 @@ class Summary:
 
     def _choose_what_to_draw(self) -> None:
         """The view and the channels in which the clusters differ most."""
-        measures, (whole, *_), self.view = (
-            self.measures,
-            self.measures.views,
-            self.measures.views[-1],
-        )
+        measures, whole, last = self.measures, self.measures.views[0], self.measures.views[-1]
         timing = {view: self._explained(curves) for view, curves in measures.curves.items()}
         # A typical cycle is the plainer, unless it hides a difference that lies in the long run.
-        if self.by == "changes" or (
-            self.view.cycle
-            and self.by != "cycle"
-            and timing[whole].sum() > 2 * timing[self.view].sum() + 0.05
-        ):
-            self.view = whole
+        hides = last.cycle and timing[whole].sum() > 2 * timing[last].sum() + 0.05
+        self.view = whole if self.by == "changes" or (hides and self.by != "cycle") else last
         others = {"level": measures.level, "size": measures.size, "texture": measures.crossing}
-        parts = [
-            self._explained(others[one]) if one in others else timing[self.view]
-            for one in self.aspects
-            if one != "length"
-        ]
-        ranked = np.argsort(-sum(parts, 0 * timing[whole]), kind="stable")
+        parts = [self._explained(others[one]) for one in others if one in self.aspects]
+        total = sum(parts, timing[self.view] * (not parts or "timing" in self.aspects))
+        ranked = np.argsort(-total, kind="stable")
         self.best_channel = ranked[0]
         self.channels = np.sort(ranked[: min(MOST_CHANNELS, MOST_PLOTS // len(self.shown))])
 
@@ -149,49 +141,37 @@ class Summary:
 
     def _describe(self) -> None:
         """The aspect that the grouping `follows`, the columns `matched`, a title, and profiles."""
-        traits = [self._traits(self.measured == cluster) for cluster in self.shown]
-        masks = [self.clusters == cluster for cluster in self.shown]
-        matches = [{one: [*one.claims(inside)] for one in self.columns} for inside in masks]
+        contrasted = self.shown if self.shown[1:] else []
+        traits = [self._traits(self.measured == cluster) for cluster in contrasted] or [{}]
+        masks = [self.clusters == cluster for cluster in contrasted]
+        matches = [{one: [*one.claims(own)] for one in self.columns} for own in masks] or [{}]
 
         def mean_gap(by_cluster: list[dict], key: object) -> float:
             gaps = [max((claim.gap for claim in own.get(key, ())), default=0) for own in by_cluster]
             return float(np.average(gaps, weights=self.sizes[self.shown]))
 
-        self.follows = max(
-            ["", *self.aspects], key=lambda one: mean_gap(traits, one) * ASPECTS[one][0]
-        )
+        worth = {one: mean_gap(traits, one) * ASPECTS[one][0] for one in ["", *self.aspects]}
+        self.follows = max(worth, key=worth.__getitem__)
         gaps = {one: gap for one in self.columns if (gap := mean_gap(matches, one))}
         self.matched = sorted(gaps, key=lambda one: -round(gaps[one] + 0.15 * one.calendar, 6))
-        self.profiles = [
-            Profile(
-                c,
-                self.names[c],
-                self.sizes[c],
-                self._sentence(c, own),
-                self._match(known),
-                self._typical(c),
-            )
-            for c, own, known in zip(self.shown, traits, matches, strict=True)
-        ]
+        self.profiles = []
+        for c, own, known in zip(self.shown, traits, matches, strict=True):
+            said = self._sentence(c, own), self._match(known)
+            self.profiles.append(Profile(c, self.names[c], self.sizes[c], *said, self._typical(c)))
         self.title = ASPECTS[self.follows if self.aspects[1:] else "".join(self.aspects)][1]
         if self.view.cycle and self.follows == "timing" and self.by != "curve":
             self.title = f"By the course of a typical {self.view.cycle}"
         if self.matched and gaps[best := self.matched[0]] >= NAMING:
-            self.title = (
-                f"By {best.name}" if best.calendar else f"{self.title}, matching {best.name}"
-            )
+            opening = "By" if best.calendar else f"{self.title}, matching"
             weekend = any("Saturdays or Sundays," in one.matches for one in self.profiles)
-            if best.calendar and weekend and len(self.shown) == 2:
-                self.title = "Working days and days off"
+            weekly = best.calendar and weekend and len(self.shown) == 2
+            self.title = "Working days and days off" if weekly else f"{opening} {best.name}"
 
     def _traits(self, inside: np.ndarray) -> dict[str, list[Claim]]:
         several = self.dataset.values.shape[1] > 1
-        each = [
-            Traits(self.measures, self.view, c, self.channel_name(c) * several, inside)
-            for c in self.channels
-        ]
-        aspects = () if inside.all() else self.aspects
-        return {one: [claim for own in each for claim in getattr(own, one)()] for one in aspects}
+        names = {c: self.channel_name(c) * several for c in self.channels}
+        each = [Traits(self.measures, self.view, c, names[c], inside) for c in names]
+        return {one: [c for own in each for c in getattr(own, one)()] for one in self.aspects}
 
     def _sentence(self, cluster: int, traits: dict[str, list[Claim]]) -> str:
         """Its most telling trait, and then the one that best parts it from those who share that."""
@@ -205,12 +185,11 @@ class Summary:
             return nothing if traits else "They are all the series."
         first, outside = max(claims, key=lambda claim: claim.gap), self.measured != cluster
         sharing = first.alike & outside
-        parted = [np.sum(sharing & ~one.alike) / np.sum(sharing + 0.05 * outside) for one in claims]
-        worth, second = max(
-            ((one.gap + more) * (one.text != first.text), one.text)
-            for one, more in zip(claims, parted, strict=True)
-        )
-        text = f"{first.text} {second}" if worth >= SECOND * first.gap else first.text
+        others = [one for one in claims if one.text != first.text]
+        parted = [np.sum(sharing & ~one.alike) / np.sum(sharing + 0.05 * outside) for one in others]
+        worth = np.add([one.gap for one in others], parted)
+        second = worth.max(initial=0) >= SECOND * first.gap
+        text = f"{first.text} {others[worth.argmax()].text}" if second else first.text
         return _singular(text) if self.sizes[cluster] == 1 else text
 
     def _match(self, claims: dict[Column, list[Claim]]) -> str:
@@ -246,13 +225,7 @@ class Summary:
 
 
 def _singular(text: str) -> str:
-    text = re.sub(r"\b([Tt]hey (?:never )?\w+)", r"\1s", text)
-    swaps = {
-        "They": "It",
-        "they": "it",
-        "Their": "Its",
-        "their": "its",
-        "ares": "is",
-        "crosss": "crosses",
-    }
+    """For a cluster of one, as in "It repeats" and "its mean"."""
+    text = re.sub(r"\b([Tt]hey (?:never )?\w+)", r"\1s", text).replace("crosss", "crosses")
+    swaps = {"They": "It", "they": "it", "Their": "Its", "their": "its", "ares": "is"}
     return re.sub(r"\w+", lambda word: swaps.get(word[0], word[0]), text)

@@ -7,7 +7,7 @@ import numpy as np
 
 from dtc.data.series import extent
 from dtc.report.arithmetic import mean, nonzero, ratio, z_scored
-from dtc.report.contrast import Claim, best_run, excess, shares, telling
+from dtc.report.contrast import Claim, best_run, excess, telling
 from dtc.report.measures import Measures, curve_edges
 from dtc.report.views import View
 from dtc.report.wording import numbers, percent
@@ -38,7 +38,7 @@ class Traits:
         level, size = self.measures.level[:, self.channel], self.measures.size[:, self.channel]
         ranks = np.argsort(np.argsort([level, size], axis=1), axis=1)
         if not size[self.inside].any() and size.any():
-            yield Claim(1.1, "They never change.", size == 0)
+            yield Claim(1.1, self._placed("They never change."), size == 0)
         # The range of counts follows their mean, and naming both would say one thing twice.
         elif self._varies(size) and not (self._varies(level) and np.corrcoef(ranks)[0, 1] > 0.9):
             yield from self._medians(size, "Their range is {rank}: {own}", ("smaller", "larger"))
@@ -51,8 +51,6 @@ class Traits:
     def timing(self) -> Iterator[Claim]:
         if self.view.periods is not None:
             return
-        if not self.measures.ragged:
-            yield from self._peak()
         yield from self._stretch(1)
         yield from self._stretch(-1)
         if not self.view.cycle and not self.view.clock.repeating:
@@ -63,7 +61,7 @@ class Traits:
             return
         period, crossing = self.measures.period, self.measures.crossing[:, self.channel]
         own, above = period[self.inside], self.measures.above[:, self.channel]
-        if np.mean(np.abs(np.log2(own / _median(own))) < 1) >= MOSTLY:  # one period speaks for them
+        if np.mean(np.abs(np.log2(own / _median(own))) < 2) >= MOSTLY:  # their periods are alike
             words = "They repeat every {own}"
             yield from self._medians(period, words, spell=self._duration, everywhere=True)
         else:
@@ -88,21 +86,6 @@ class Traits:
             text += f" change, against {rest:.2f} for the rest."
             yield Claim(max(own - rest, 0.01), self._placed(text), self.inside)
 
-    def _peak(self) -> Iterator[Claim]:
-        curves = self.view.values[self.measures.rows, self.channel]
-        peaks = np.nan_to_num(curves, nan=-np.inf).argmax(axis=1)
-        peaks[self.measures.size[:, self.channel] == 0] = -1
-        gains = excess(peaks, self.inside, curves.shape[1])
-        run = best_run(gains, circular=bool(self.view.cycle))
-        if 0 < len(run) <= len(gains) / 2 and telling(gains[run].sum(), self.inside, np.inf):
-            words, alike = (
-                f"have their peak {self._span(run)}",
-                np.isin(peaks, run),
-            )
-            yield Claim(
-                0.95 * gains[run].sum(), self._placed(shares(alike, self.inside, words)), alike
-            )
-
     def _stretch(self, sign: int) -> Iterator[Claim]:
         """Where the cluster's shape lies furthest above the rest's, or below."""
         curves, edges = self.measures.curves[self.view][:, self.channel], curve_edges(self.view)
@@ -110,7 +93,8 @@ class Traits:
         # Per cents say nothing of a level that is far larger than the swings around it.
         relative = self.measures.positive[self.channel] and np.median(size) > np.median(level) / 3
         common = np.mean(~np.isnan(curves), axis=0) >= MOSTLY  # the ends of the longest say little
-        own, rest = (np.nan_to_num(mean(curves[side], 0)) * common for side in self._sides)
+        sides = curves[self.inside], curves[~self.inside]
+        own, rest = (np.nan_to_num(mean(side, 0)) * common for side in sides)
         swings = self._both(ratio(size, level)) if relative else (1, 1)
         gaps = sign * (own * swings[0] - rest * swings[1]) / max(*swings, 1e-9)
         if gaps.max() < CLEAR or max(own.std(), rest.std()) < SHARED:
@@ -169,18 +153,12 @@ class Traits:
             return
         if telling(gap, self.inside) and not np.isnan(own):
             text = f"{words.format(rank=rank, own=first)}, {ending}."
-            worth = 0.8 if run is band else 1
-            yield Claim(
-                worth * gap, text if everywhere else self._placed(text), np.isin(codes, run)
-            )
-
-    @property
-    def _sides(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.inside, ~self.inside
+            text = text if everywhere else self._placed(text)
+            yield Claim(0.8 * gap if run is band else gap, text, np.isin(codes, run))
 
     def _both(self, values: np.ndarray) -> list[float]:
         """The members' median, and the rest's."""
-        return [_median(values[side]) for side in self._sides]
+        return [_median(values[self.inside]), _median(values[~self.inside])]
 
     def _varies(self, values: np.ndarray) -> bool:
         return np.ptp(values) > NEGLIGIBLE * np.median(self.measures.size[:, self.channel])

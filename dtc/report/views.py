@@ -1,6 +1,6 @@
 """The ways to draw a set of series: whole, and where that is a comb or a cloud, also condensed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,19 +33,23 @@ def views_of(dataset: Dataset, likenesses: list[str]) -> list[View]:
     if cycle := Cycle.find(dataset, required="cycle" in likenesses):
         folded, phases = clock.folded(cycle.name, cycle.period)
         name = f"Each series' mean {cycle.name}"
-        return [whole, View(name, folded, _means(dataset, phases), phases, cycle.name)]
+        return [whole, View(name, folded, means_at(dataset.values, phases), phases, cycle.name)]
     if uneven:  # so few stretches that a series has samples in most of them
         width, usual = len(clock.values), np.median(np.sum(~np.isnan(dataset.values[:, 0]), axis=1))
         phases = np.arange(width) * int(np.clip(usual / 2, 2, 200)) // width
-        middles = run_means(np.arange(width) + 0.0, np.unique(phases, return_index=True)[1])
-        coarse = Clock(**vars(clock) | {"values": clock.values[middles.astype(int)]})
-        return [whole, View("Means over even stretches", coarse, _means(dataset, phases), phases)]
+        middles = means_at(np.arange(width)[None], phases)[0].astype(int)
+        coarse, means = (
+            replace(clock, values=clock.values[middles]),
+            means_at(dataset.values, phases),
+        )
+        return [whole, View("Means over even stretches", coarse, means, phases)]
     return [whole]
 
 
-def _means(dataset: Dataset, phases: np.ndarray) -> np.ndarray:
+def means_at(values: np.ndarray, phases: np.ndarray) -> np.ndarray:
+    """Of series (n, ..., length), the mean of the known values at each phase."""
     order = np.argsort(phases, kind="stable")
-    firsts, values = np.unique(phases[order], return_index=True)[1], dataset.values
+    firsts = np.unique(phases[order], return_index=True)[1]
     parts = slices(len(values), values[0].size)
     return np.concatenate([run_means(values[part][..., order], firsts) for part in parts])
 
@@ -57,12 +61,10 @@ def _on_own_periods(dataset: Dataset, clock: Clock) -> View:
         if index % dataset.values.shape[1] == 0:
             periods.append(strongest_period(times, values))
             wave = (values - values.mean()) @ np.exp(-2j * np.pi * times / periods[-1])
-        places = (
-            (times / periods[-1] + np.angle(wave) / 2 / np.pi + 0.5) * PHASES // 1 % PHASES
-        ).astype(int)
-        curves.append(
-            np.bincount(places, values, PHASES) / nonzero(np.bincount(places, None, PHASES))
-        )
+        turns = times / periods[-1] + np.angle(wave) / 2 / np.pi + 0.5
+        places = np.floor(turns * PHASES).astype(int) % PHASES
+        sums, counts = (np.bincount(places, weights, PHASES) for weights in (values, None))
+        curves.append(sums / nonzero(counts))
     phases = Clock((np.arange(PHASES) + 0.5) / PHASES, "phase of its own period")
     folded = np.reshape(curves, (len(dataset), -1, PHASES))
     return View("Each series' mean period", phases, folded, periods=np.array(periods) / clock.step)

@@ -52,10 +52,8 @@ def explanation_of(dataset, clusters, k=None, **facts):
         "chosen": False,
         "names": [""] * k,
         "k_evidence": [(2, 0.4), (3, 0.7), (4, 0.2)],
-        "stability": 0.5,
         "verdict": "The clusters lie along a continuum.",
         "has_groups": True,
-        "cluster_scores": [0.5] * k,
         "cluster_verdicts": ["continuum"] * k,
         "variance": 0.5,
     }

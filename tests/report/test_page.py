@@ -10,7 +10,6 @@ import pytest
 from dtc.data.dataset import Dataset, numbered
 from dtc.data.tables.answers import read_examples
 from dtc.report.clusters import write_report
-from dtc.report.explanation import Explanation
 from tests.browser import PHONE, in_firefox, printed, saved, swipe
 from tests.conftest import ROOT
 from tests.report.samples import explanation_of, groups, noise
@@ -72,7 +71,7 @@ def test_search_finds_a_member_and_a_click_draws_its_own_values(tmp_path, visit)
     page.click("#members th >> text=rank as unusual")
     assert (
         page.locator("#members td button").all_inner_texts()
-        == ids[explanation.scores.argsort()].tolist()
+        == ids[explanation.scores.argsort()[:100]].tolist()
     )
     assert page.evaluate("document.getElementById('evidence').data[0].y") == [0.4, 0.7, 0.2]
 
@@ -134,7 +133,7 @@ def days(tmp_path_factory):
 def test_each_grouping_has_a_plot_a_title_and_its_command(days, visit):
     page = visit(days[0])
     assert page.locator(".grouping h3").all_inner_texts() == [
-        "Working days and days off on this page",
+        "Working days and days off",
         "By date",
     ]
     command = shlex.split(page.locator(".grouping pre").last.inner_text())
@@ -202,7 +201,7 @@ def test_on_a_phone_in_the_dark_the_page_fits_scrolls_and_takes_taps(days, visit
 
 def test_on_paper_the_charts_are_whole_and_a_cut_list_says_so(days, visit, tmp_path):
     text = printed(visit(days[0], every_chart=False), tmp_path / "page.pdf")
-    assert "Only 200 of the 251 rows are printed" in text and "2024-12-18" in text
+    assert "Only 100 of the 251 rows are printed" in text and "2024-09-08" in text
     assert "21:00" in text and "Feb 2025" in text  # the last ticks of the two widest charts
 
 
@@ -262,14 +261,6 @@ def test_ragged_constant_and_empty_clusters_are_described(tmp_path, count, lengt
     words = path.read_text("utf-8").split("<h1>")[1].split("<script")[0]
     assert words.count('<section class="profile">') == k
     assert not {"nan", "inf"} & {word.strip("(),.%−") for word in words.split()}
-
-
-def test_a_saved_explanation_gives_the_same_bytes(tmp_path):
-    values, clusters = groups("level")
-    dataset = Dataset(values, numbered(120))
-    explanation_of(dataset, clusters).save(tmp_path / "saved.npz")
-    write_report(tmp_path / "again.html", dataset, Explanation.load(tmp_path / "saved.npz"))
-    assert (tmp_path / "again.html").read_bytes() == write(tmp_path, dataset, clusters).read_bytes()
 
 
 def test_drawing_imports_no_heavy_library():

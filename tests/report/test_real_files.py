@@ -29,7 +29,7 @@ def described(name, cluster_of, by="overall", **layout):
 
 
 def check(summary, clusters, pattern, measure, tolerance=0.005):
-    """Each claim that fits `pattern` ends in the medians of `measure`, which takes its other groups."""
+    """A claim that fits `pattern` ends in the medians of `measure`, given its other groups."""
     checked = 0
     for cluster in summary.shown:
         inside = clusters == cluster

@@ -168,7 +168,7 @@ def test_series_at_uneven_times_are_folded_on_their_own_periods():
         ({"attributes": {"tariff": np.array(["a", "b", "c", "b"] * 10)}}, "have tariff “b”"),
         ({"attributes": {"rooms": np.array([1.0, 4.0, 2.0, 4.0] * 10)}}, "have rooms “4”"),
         ({"attributes": {"Lat": np.arange(40) % 2 * 50 + np.arange(40) / 4}}, "Lat of at least 50"),
-        ({"ids": np.array([f"{'ns'[i % 2]}/{i}" for i in range(40)])}, "lie in the folder “s”"),
+        ({"ids": np.array([f"{'ns'[i % 2]}/{i}" for i in range(40)])}, "“s” as the first word"),
         ({"ids": np.array([f"{i}_{'xy'[i % 2]}" for i in range(40)])}, "“y” as the second word"),
         ({"ids": np.array([f"{'ZS'[i % 2]}{i:03}" for i in range(40)])}, "“S” as the letters in"),
     ],

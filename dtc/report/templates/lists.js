@@ -1,6 +1,6 @@
 // Lists that can be searched, sorted and saved. One holds only the rows that have been scrolled to.
 
-const BATCH = 200; // rows
+const BATCH = 100; // rows
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 const DAYS = "sunday monday tuesday wednesday thursday friday saturday".split(" ");
 const collator = new Intl.Collator("en", { numeric: true });
