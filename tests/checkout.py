@@ -49,7 +49,7 @@ def launcher():
 class Checkout:
     def __init__(self, folder, source=ROOT):
         """`source` is the project, or another checkout with its results."""
-        self.folder = folder
+        self.folder, self.output = folder, folder.with_suffix(".out")
         if source != ROOT:
             shutil.copytree(source, folder)
             return
@@ -67,21 +67,21 @@ class Checkout:
     def start(self, *words):
         """A run in a session of its own, which can be killed with all its jobs."""
         words, variables = self._call(words)
-        return subprocess.Popen(
-            [sys.executable, "-m", "snakemake", *words],
-            cwd=self.folder,
-            env=os.environ | variables,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        with self.output.open("w") as output:
+            return subprocess.Popen(
+                [sys.executable, "-m", "snakemake", *words],
+                cwd=self.folder,
+                env=os.environ | variables,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
 
     def run(self, *words, fails=False):
-        output = self.folder.with_suffix(".out")
-        request = [str(self.folder), *self._call(words), str(output)]
+        request = [str(self.folder), *self._call(words), str(self.output)]
         print(json.dumps(request), file=launcher().stdin, flush=True)
-        assert bool(int(launcher().stdout.readline())) == fails, output.read_text()
-        return output.read_text()
+        assert bool(int(launcher().stdout.readline())) == fails, self.output.read_text()
+        return self.output.read_text()
 
     def planned(self, *words):
         """How many jobs of each rule a dry run lists."""
@@ -102,8 +102,8 @@ class Checkout:
         before = yaml.safe_load(path.read_text()) if path.exists() else {}
         path.write_text(yaml.safe_dump(before | settings))
 
-    def tables(self):
-        return {name: (self.folder / "results" / name).read_bytes() for name in TABLES}
+    def tables(self, names=TABLES):
+        return {name: (self.folder / "results" / name).read_bytes() for name in names}
 
 
 def stock(servers, folder):

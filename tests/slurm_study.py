@@ -31,24 +31,23 @@ def main(work, cores):
                 sources=servers.sources,
             )
         jobs = sum(cluster.planned().values())
-        output = cluster.run(*SLURM, "all", "--cores", cores)
-        local.run("all", "--cores", cores)
-    assert 0 < output.count(SUBMITTED) < jobs - 2, output
-    assert "localrule fetch_ucr" in output and "rule_fetch" not in output, (
-        "a download was submitted"
-    )
-    for name in TABLES:
-        ours, theirs = ((each.folder / "results" / name).read_bytes() for each in (cluster, local))
-        assert ours == theirs, name
-
-    truth.append(write_shard(cluster.folder / "meters", 2))
-    later = cluster.run(*SLURM, "all", "--cores", cores)
-    assert later.count(SUBMITTED) == 2, later
-    labels = pd.read_csv(cluster.folder / "results" / TABLES[-1])
-    assert adjusted_rand_score(np.concatenate(truth), labels.cluster) == 1
-    assert not cluster.planned(), "another run would do work"
+        # Most of a run on Slurm is waiting, so the other checkout does its work meanwhile.
+        with cluster.start(*SLURM, "all", "--cores", cores) as running:
+            local.run("all", "--cores", cores)
+            expected = local.tables(TABLES)
+            truth.append(write_shard(local.folder / "meters", 2))
+            later = local.run(*SLURM, "all", "--cores", cores)
+    output = cluster.output.read_text()
+    assert running.returncode == 0 and 0 < output.count(SUBMITTED) < jobs - 2, output
+    assert "localrule fetch_ucr" in output and "rule_fetch" not in output, "a fetch was submitted"
+    assert cluster.tables(TABLES) == expected
+    assert not cluster.planned(), "a second run would do work"
     print(f"Slurm ran {jobs} jobs in {output.count(SUBMITTED)} submissions, as a local run does.")
-    print("A new shard took two more: its own, and the gathering.")
+
+    assert later.count(SUBMITTED) == 2, later
+    labels = pd.read_csv(local.folder / "results" / TABLES[-1])
+    assert adjusted_rand_score(np.concatenate(truth), labels.cluster) == 1
+    print("A new shard took two submissions: its own, and the gathering.")
 
 
 if __name__ == "__main__":
