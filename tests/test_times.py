@@ -162,7 +162,6 @@ def test_a_day_by_hour_pivot_has_a_series_per_row():
     "data",
     [
         pd.DataFrame(sines().T, columns=[f"sensor {name}" for name in range(40)]),
-        pd.DataFrame(sines().T, DAYS),
         np.stack([sines()] * 12, axis=2),
     ],
 )

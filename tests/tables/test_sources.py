@@ -41,6 +41,12 @@ def test_arrays_are_fitted_without_the_table_reader():
     assert set(loaded.stdout.split()) <= {"dtc.data.tables.layout"}
 
 
+def test_a_frame_with_dates_down_its_index_has_a_series_in_each_column():
+    check(read_table(pd.DataFrame(X[:20].T, HOURS)), X[:20], [*map(str, range(20))])
+    with pytest.raises(InputError, match="layout='wide'"):  # or windows, named by their starts
+        read_table(pd.DataFrame(X, HOURS[: len(X)]))
+
+
 def test_other_columns_come_along_and_a_guessed_label_is_named(tmp_path):
     dataset = read(tmp_path, csv(wide(id=IDS, region=REGIONS, age=X[:, 0] * 9)))
     assert (dataset.label_column, list(dataset.attributes)) == ("column 'region'", ["age"])

@@ -18,8 +18,8 @@ from dtc.data.tables.table import Table, check_size
 from dtc.data.tables.text import BLANKS, MISSING, is_comment, is_number, split
 from dtc.errors import InputError
 
-HEAD_ROWS, HEAD_CHARACTERS = 150, 1_000_000
-BLOCK_CHARACTERS, LONG_ROW, NARROW = 2**22, 4000, 50
+HEAD_ROWS, HEAD_CHARACTERS = 150, 300_000
+BLOCK_CHARACTERS, LONG_ROW = 2**22, 4000
 _HASHED = re.compile(r"(?m)^ *[#`].*")
 _NAMING = (("id", True), ("id", False), ("label", True))
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum):?")
@@ -56,7 +56,7 @@ def find_dialect(file: TextIO, said: Layout, separator: str | None = None) -> Di
     top = max(top - 10, 0) * (top < len(lines) - 1)
     lines = [""] * top + lines[top : top + HEAD_ROWS]
     separator = separator or text.find_separator(lines)
-    check_size(1, _widest("".join(lines), separator))
+    _width("".join(lines), separator)
     rows = split(lines, separator)
     begin = next((n for n, row in rows.items() if not is_comment(row)), 0)
     rows = {n: row for n, row in rows.items() if n <= begin + 1 or not is_comment(row)}
@@ -77,7 +77,7 @@ def find_dialect(file: TextIO, said: Layout, separator: str | None = None) -> Di
         raise NoRows("the file has a header and no rows of data")
     last = body[max(body)]
     words = [j for j, cell in enumerate(last) if text.is_word(cell)]
-    keys = [j for j in words if not text.is_date(last[j])][:1]
+    keys = [j for j in words if not text.is_date(last[j]) and len(last) < 20][:1]
     long = keys and len({str(row[keys[0] :][:1]) for row in body.values()}) < len(body) / 4
     decimal, typed = said.decimal or find_decimal(body, separator), _as_typed(names, body, said)
     found = Dialect(tuple(names), min(body), separator, typed, decimal, notes=tuple(notes))
@@ -102,10 +102,8 @@ def parse(block: str, dialect: Dialect, number: int, notes: tuple[str, ...] = ()
     mark = dialect.separator
     if "#" in block or "`" in block:
         block = _HASHED.sub(lambda line: line[0] * (not is_comment(_cells(line[0], mark))), block)
-    width = max(_widest(block, mark), len(dialect.names))
-    check_size(block.count("\n"), width)
-    as_typed: dict = dict.fromkeys(dialect.as_typed & {*range(width)}, str)
-    types = as_typed | dict.fromkeys(dialect.repeating, "category")
+    width = max(_width(block, mark), len(dialect.names))
+    as_typed = dialect.as_typed & {*range(width)}
     frame = pd.read_csv(
         io.BytesIO(block.encode()),
         sep=r"\s+" if mark == BLANKS else mark,
@@ -118,8 +116,8 @@ def parse(block: str, dialect: Dialect, number: int, notes: tuple[str, ...] = ()
         skipinitialspace=True,
         skip_blank_lines=False,  # so that the index counts the rows of the file
         low_memory=False,
-        # Types cost time for each column, and converters for each cell.
-        **{"dtype": types} if width < NARROW else {"converters": as_typed},
+        dtype=dict.fromkeys(dialect.repeating, "category") or None,
+        converters=dict.fromkeys(as_typed - dialect.repeating, str),
     )
     frame.index += number
     numeric = [column for column, dtype in enumerate(frame.dtypes) if dtype.kind in "fiu"]
@@ -134,7 +132,7 @@ def without_footer(block: str, dialect: Dialect) -> tuple[str, tuple[str, ...]]:
     """Less last rows that are totals, or a sentence such as "Source: the census"."""
     rest, _, line = block.rstrip().rpartition("\n")
     cells = [cell for cell in _cells(line, dialect.separator) if cell]
-    footnote = len(cells) == 1 and _SENTENCE.search(cells[0])
+    footnote = all(map(text.is_word, cells)) and _SENTENCE.search(line)
     if not rest or not (footnote or (cells and _TOTAL.fullmatch(cells[0]))):
         return block, dialect.notes
     rest, notes = without_footer(rest, dialect)
@@ -149,7 +147,7 @@ def _whole_rows(file: TextIO, quote: str) -> str:
     """The next block, to the end of a row, which may have line breaks within quotes."""
     block = file.read(BLOCK_CHARACTERS) + file.readline()
     if block.find("\n") > LONG_ROW:  # each block takes time for each of its columns
-        block += file.read(15 * BLOCK_CHARACTERS) + file.readline()
+        block += file.read(7 * BLOCK_CHARACTERS) + file.readline()
     for _ in range(1000 * (quote in block and block.count(quote) % 2)):
         block += (line := file.readline())
         if line.count(quote) % 2 or not line:
@@ -157,13 +155,14 @@ def _whole_rows(file: TextIO, quote: str) -> str:
     return block
 
 
-def _widest(block: str, separator: str) -> int:
-    """The most cells that a row can have."""
-    if separator == BLANKS:
-        return max(map(len, map(str.split, block.split("\n"))))
+def _width(block: str, separator: str) -> int:
+    """The most cells that a row can have. A block too large to be parsed is refused."""
     codes = np.frombuffer(f"\n{block}\n".encode(), np.uint8)
     marks = codes[np.flatnonzero((codes == ord(separator)) | (codes == ord("\n")))]
-    return int(np.diff(np.flatnonzero(marks == ord("\n"))).max())
+    cells = np.diff(np.flatnonzero(marks == ord("\n")))
+    width = max(map(len, map(str.split, block.split("\n")))) if separator == BLANKS else cells.max()
+    check_size(len(cells), width)
+    return int(width)
 
 
 def _as_typed(names: list[str], body: text.Rows, said: Layout) -> frozenset[int]:

@@ -65,12 +65,12 @@ def series_of(ids: list[Column], rows: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def times_of(columns: list[Column], said: Layout, rows: slice = EVERY) -> Times:
-    cells = [
-        pd.Series(c.strict(), name=c.name) if c.kind == "number" and not c.numeric else c.cells
-        for c in columns
-    ]
+    cells = [column.cells.iloc[rows] for column in columns]
+    for j, column in enumerate(columns):
+        if column.kind == "number" and cells[j].dtype.kind == "O":
+            cells[j] = pd.Series(column.strict()[rows], name=column.name)
     try:
-        return read_times([one.iloc[rows] for one in cells], said)
+        return read_times(cells, said)
     except UnreadableTime as error:
         raise InputError(f"{columns[error.column].at(error.row)}: {error}") from None
 

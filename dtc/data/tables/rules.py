@@ -12,7 +12,7 @@ from dtc.data.arrays import smoothness
 from dtc.data.series import MIN_LENGTH, SHORTEST
 from dtc.data.tables import names
 from dtc.data.tables.roles import Roles
-from dtc.data.tables.table import Column, rows_per
+from dtc.data.tables.table import rows_per
 from dtc.errors import InputError, option
 
 WIDE, COLUMNS, LONG = ("wide",), ("columns",), ("long",)
@@ -33,32 +33,30 @@ WITH_TIMES: Rules = {
     "the index is (id, time)": (LONG, lambda s: s.ids and s.clock[0].role and not s.day),
     "ids stand beside t0, t1...": (WIDE, lambda s: s.ids and s.counted),
     "ids stand beside steps": (WIDE, lambda s: s.ids and s.steps and s.id_rows < MIN_LENGTH),
-    "times repeat beside steps": (WIDE + LONG, lambda s: (s.counted or s.day_steps) and s.stacked),
-    "times repeat under a key": (LONG, lambda s: s.stacked),
+    "times repeat beside steps": (WIDE + LONG, lambda s: s.ambiguous and s.stacked()),
+    "times repeat under a key": (LONG, lambda s: s.stacked()),
     "ids repeat": (LONG, lambda s: s.id_rows >= SHORTEST and (s.sure or s.id_rows < len(s.table))),
-    "text stands beside numbered columns": (WIDE + COLUMNS, lambda s: s.numbered and s.varied),
-    "a column of text repeats": (LONG + COLUMNS, lambda s: s.repeating),
+    "text stands beside numbered columns": (WIDE + COLUMNS, lambda s: s.numbered and s.varied()),
+    "a column of text repeats": (LONG + COLUMNS, lambda s: s.repeating()),
     "each date has the hours 0 to 23": (WIDE, lambda s: s.dated and s.titles == HOURS),
-    "a frame's columns count": (WIDE + COLUMNS, lambda s: s.dated and s.table.typed and s.counting),
     "the columns count a day": (WIDE + COLUMNS, lambda s: s.counted and s.day),
     "the columns are t0, t1...": (WIDE + COLUMNS, lambda s: s.steps and s.stems == {"t"}),
-    "only the rows are smooth": (WIDE + COLUMNS, lambda s: s.steps and s.rows_smooth),
+    "only the rows are smooth": (WIDE + COLUMNS, lambda s: s.steps and s.rows_smooth()),
     "the times run down the rows": (COLUMNS, lambda s: True),
 }
 WITHOUT_TIMES: Rules = {
-    "a column counts each key's steps": (LONG, lambda s: s.keyed_steps),
+    "a column counts each key's steps": (LONG, lambda s: s.keyed_steps()),
     "ids repeat beside variables": (LONG, lambda s: s.id_rows >= MIN_LENGTH and (s.named or s.few)),
     "the rows have ids": (WIDE, lambda s: s.ids or any(c.repeats < 1.5 for c in s.words)),
     "text repeats beside few columns": (LONG + WIDE, lambda s: s.roles.texts and s.variables),
     "labels stand beside few columns": (COLUMNS + WIDE, lambda s: s.words and s.variables),
     "the rows have labels": (WIDE, lambda s: s.words or (s.labels and not (s.named and s.few))),
-    "a clock leads named columns": (COLUMNS, lambda s: s.front and s.named),
-    "a clock has fractions": (COLUMNS, lambda s: s.front and not s.front.is_whole),
+    "the first column is a clock": (COLUMNS, lambda s: s.front_is_time()),
     "a file has a few named columns": (COLUMNS, lambda s: s.named and s.few and not s.table.typed),
     "the columns are named like series": (WIDE + COLUMNS, lambda s: s.named),
-    "the first column may be a clock": (WIDE + COLUMNS, lambda s: s.front and s.front_may_be_time),
+    "the first column may be a clock": (WIDE + COLUMNS, lambda s: s.front_may_be_time()),
     "there are very few columns": (WIDE + COLUMNS, lambda s: s.unsure and s.few),
-    "the columns are the smoother": (WIDE + COLUMNS, lambda s: s.unsure and s.columns_smooth),
+    "the columns are the smoother": (WIDE + COLUMNS, lambda s: s.unsure and s.columns_smooth()),
     "a row is a series": (WIDE, lambda s: True),
 }
 HOURS = [str(hour) for hour in range(24)]
@@ -97,56 +95,48 @@ class Signs:
         self.numbered = width >= MIN_LENGTH and None not in self.stems  # sensor_7, bn_07
         self.steps = width >= MIN_LENGTH and not series  # bn_07, but not sensor_7
         self.counted = self.steps and self.stems <= {"", "t"}  # 0, 1, 2... or t0, t1, t2...
-        self.counting = titles[:1] in (["0"], ["1"])
         self.day = self.dated and width in (24, 48, 96)  # its hours, half or quarter hours
-        self.day_steps = self.day and self.steps
+        self.ambiguous = self.counted or (self.day and self.steps)  # steps, or numbered channels
         self.few = 0 < width < MIN_LENGTH <= len(self.table)
         bare = all(map(names.is_placeholder, titles)) and not self.table.typed  # V1, V2... or none
         self.variables = self.few and (self.named or bare)
         self.unsure = bare or not self.stems <= {"t", "", "col", "x"}  # ch1, ch2... may be either
 
-    @property
     def stacked(self) -> bool:
         """Whether several series could lie one below the other, on the same times."""
         return rows_per(*self.clock) > 1.5 and bool(self.roles.keys)
 
-    @property
     def varied(self) -> bool:
         """Whether any text changes from row to row."""
         return any(c.kind == "text" and c.repeats < len(self.table) for c in self.words + self.ids)
 
-    @property
     def repeating(self) -> bool:
         return any(MIN_LENGTH <= column.repeats < len(self.table) for column in self.roles.texts)
 
-    @property
     def keyed_steps(self) -> bool:
         roles = self.roles
         return len(roles.plain) <= MIN_LENGTH and any(map(roles.step_counter, roles.keys))
 
-    @property
-    def front(self) -> Column | None:
-        return self.roles.front_clock
+    def front_is_time(self) -> bool:
+        """Whole numbers that rise evenly may be ids, unless the other columns are named."""
+        return (front := self.roles.front_clock) is not None and (self.named or not front.is_whole)
 
-    @property
-    def front_may_be_time(self) -> bool:
+    def front_may_be_time(self) -> object:
         """A column that counts the rows is taken for their index, unless the columns are smooth."""
-        down, along = self.smooth
-        return along < 1.1 and (down > 1.3 or not (self.front and self.front.is_counter))
+        front = self.roles.front_clock
+        return front and self.smooth[1] < 1.1 and (self.smooth[0] > 1.3 or not front.is_counter)
 
-    @property
     def rows_smooth(self) -> bool:
         sampled = not self.dated and self.clock[0].is_even
         return not sampled and self.smooth[0] < 1.1 and self.smooth[1] > 1.15
 
-    @property
     def columns_smooth(self) -> bool:
         return self.smooth[0] > max(1.15, 1.05 * self.smooth[1])
 
     @cached_property
     def smooth(self) -> tuple[float, float]:
         """The `smoothness` down the columns, and along the rows."""
-        columns = [c for c in self.roles.plain[:100] if self.clock or c != self.front]
+        columns = [c for c in self.roles.plain[:100] if self.clock or c != self.roles.front_clock]
         block = np.column_stack([column.loose[:300] for column in columns] or [np.empty(0)])
         block[np.isinf(block)] = np.nan
         if len(block) < 16 or (block.shape[1] > 1 and (block == block[:, :1]).all()):

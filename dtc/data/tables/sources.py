@@ -72,10 +72,11 @@ def stacked(parts: Iterable[Table | Dataset]) -> Table | Dataset:
             check_size(sum(map(len, found)), max(one.frame.shape[1] for one in found))
     if not sum(map(len, found)):
         raise NoRows("the file has no rows of data")
-    frames = [one.frame for one in found]
+    frames = [one.frame.copy(deep=False) for one in found]
     for j in frames[0].select_dtypes("category") if frames[1:] else ():  # so that they stay coded
         words = pd.Index(np.concatenate([one[j].cat.categories for one in frames])).unique()
-        frames = [one.astype({j: pd.CategoricalDtype(words)}) for one in frames]
+        for one in frames:
+            one[j] = one[j].cat.set_categories(words)
     return replace(found[-1], frame=pd.concat(frames)) if frames[1:] else found[0]
 
 

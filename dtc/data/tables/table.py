@@ -117,7 +117,7 @@ class Column:
 
     @cached_property
     def is_whole(self) -> bool:
-        return not any((np.abs(x - np.rint(x)) > 0).any() for x in (self.loose[:99], self.loose))
+        return not any((np.floor(some) < some).any() for some in (self.loose[:99], self.loose))
 
     @property
     def is_flag(self) -> bool:

@@ -1,6 +1,7 @@
 """The times that a table's columns, or its header, hold."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -110,6 +111,11 @@ def _parsed(cells: object, name: str, said: Layout) -> Times:
 
 
 def _column(cells: pd.Series, column: int, said: Layout) -> Times:
+    if cells.dtype == "category":  # as in a long table, whose series repeat the same few times
+        codes, firsts = pd.factorize(cells.cat.codes)[0], cells.drop_duplicates().astype(object)
+        with suppress(UnreadableTime):
+            if (times := _column(firsts, column, said)).offsets is None:
+                return times._replace(values=times.values[codes])
     try:
         times = _parsed(cells, str(cells.name or ""), said)
     except UnreadableTime as error:
