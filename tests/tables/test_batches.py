@@ -29,7 +29,7 @@ def save(path, data):
     if path.suffix == ".npy":
         np.save(path, data)
     elif path.suffix == ".parquet":
-        data.to_parquet(path, index=False)
+        data.to_parquet(path)
     else:
         data.to_csv(path, index=False, header=isinstance(data.columns[0], str))
     return path
@@ -56,12 +56,17 @@ def check_as_whole(source, least=4, layout=Layout()):  # noqa: B008
         ("a.csv", WIDE.assign(note='says "two\nlines"')),
         ("a.parquet", WIDE),
         ("a.parquet", pd.DataFrame({"id": IDS, "values": list(X)})),
+        ("a.parquet", pd.DataFrame(X).add_prefix("t").rename_axis("id")),
+        ("a.parquet", pd.DataFrame(X).add_prefix("t").drop(index=500)),
+        ("a.parquet", pd.DataFrame(X).add_prefix("t")[100:]),
         ("a.csv", LONG),
+        ("a.csv", LONG.replace({"id": {IDS[-1]: "Total"}})),
         ("a.parquet", LONG),
     ],
 )
 def test_batches_make_up_the_whole(tmp_path, name, data):
-    check_as_whole(save(tmp_path / name, data))
+    parts = check_as_whole(save(tmp_path / name, data))
+    assert not any(np.isnan(part.values).any() for part in parts)
 
 
 def test_later_rows_may_be_longer(tmp_path):

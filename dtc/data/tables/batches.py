@@ -16,10 +16,10 @@ from dtc.data.grid import evened
 from dtc.data.series import check_cells
 from dtc.data.tables import read
 from dtc.data.tables.folders import named_files, open_recordings, paths_in
+from dtc.data.tables.gather import series_of
 from dtc.data.tables.layout import Layout
 from dtc.data.tables.plan import Plan
 from dtc.data.tables.sources import open_parts, stacked
-from dtc.data.tables.table import groups
 from dtc.data.tables.text import naming
 from dtc.errors import InputError
 
@@ -48,42 +48,34 @@ def read_batches(
             done, prefix = 0, f"{name}/" * (len(shards) > 1)
             with naming(prefix[:-1]):
                 for plan in _planned(parts, decide):
-                    dataset = read.as_series(plan, layout, title)
+                    rows, ids = len(plan.table if isinstance(plan, Plan) else plan), None
                     if isinstance(plan, Dataset) or (plan.layout == "wide" and not plan.ids):
-                        dataset = _renumbered(dataset, prefix, done)
-                        done += len(plan if isinstance(plan, Dataset) else plan.table)
-                    yield read.checked(dataset)
+                        ids = np.array([f"{prefix}{done + row + 1}" for row in range(rows)])
+                    done += rows
+                    yield read.checked(read.as_series(plan, layout, title, ids))
 
 
 def join(datasets: list[Dataset]) -> Dataset:
     """Series from several batches or files as one set, on one clock if they all have times."""
     first, clocks = datasets[0], [one.times for one in datasets if one.times is not None]
-    datasets = [pick_channels(one, first) for one in datasets]
-    timed = len(clocks) == len(datasets) and len({clock.dtype for clock in clocks}) == 1
-    times = np.unique(np.concatenate(clocks)) if timed else None
-    width = max(one.values.shape[2] for one in datasets) if times is None else len(times)
-    check_cells(sum(map(len, datasets)) * first.values.shape[1] * width)
-    blocks = [np.full((*one.values.shape[:2], width), np.nan) for one in datasets]
-    for block, one in zip(blocks, datasets, strict=True):
-        steps = np.arange(one.values.shape[2]) if times is None else times.searchsorted(one.times)
-        block[..., steps] = one.values
-    rows = _shared([{k: getattr(one, k) for k in ("ids", "labels", "starts")} for one in datasets])
-    empty: dict = dict.fromkeys(("labels", "starts", "sample_times", "sample_values"))
-    attributes = _shared([one.attributes for one in datasets])
-    whole = replace(first, values=np.concatenate(blocks), times=times, attributes=attributes)
-    return evened(replace(whole, **empty | rows))
+    series, times = [pick_channels(one, first).values for one in datasets], None
+    if len(clocks) == len(datasets) and len({clock.dtype for clock in clocks}) == 1:
+        times = np.unique(np.concatenate(clocks))
+    width = max(one.shape[2] for one in series) if times is None else len(times)
+    check_cells(sum(map(len, series)) * series[0].shape[1] * width)
+    blocks = [np.full((*one.shape[:2], width), np.nan) for one in series]
+    for j, (block, one) in enumerate(zip(blocks, series, strict=True)):
+        block[..., slice(one.shape[2]) if times is None else times.searchsorted(clocks[j])] = one
+    rows: dict = dict.fromkeys(("labels", "starts", "sample_times", "sample_values"))
+    rows |= _shared([{k: getattr(one, k) for k in ("ids", "labels", "starts")} for one in datasets])
+    rows["attributes"] = _shared([one.attributes for one in datasets])
+    return evened(replace(first, values=np.concatenate(blocks), times=times, **rows))
 
 
 def _shared(parts: list[dict[str, Any]]) -> dict[str, np.ndarray]:
     """The arrays that every part has, joined."""
     names = [name for name in parts[0] if all(part.get(name) is not None for part in parts)]
     return {name: np.concatenate([part[name] for part in parts]) for name in names}
-
-
-def _renumbered(dataset: Dataset, prefix: str, done: int) -> Dataset:
-    """Ids that start with a row's number in its batch get its number in the file."""
-    parts = (name.partition(" / ") for name in dataset.ids.tolist())
-    return replace(dataset, ids=np.array([f"{prefix}{int(n) + done}{a}{b}" for n, a, b in parts]))
 
 
 def _is_shard(parts: Callable[[], Iterator[Any]], decide: Callable, n_channels: int) -> bool:
@@ -139,7 +131,7 @@ def _whole_series(parts: Iterable[Any], plan: Plan) -> Iterator[Plan]:
 
 def _starts(plan: Plan) -> np.ndarray:
     """The rows at which the id changes."""
-    return np.flatnonzero(np.diff(groups([c.coded[0] for c in plan.ids] or [[0]]), prepend=-1))
+    return np.flatnonzero(np.diff(series_of(plan.ids, len(plan.table))[0], prepend=-1))
 
 
 def _together(plans: Iterable[Plan]) -> bool:

@@ -18,7 +18,7 @@ from dtc.data.tables.table import Table, check_size
 from dtc.data.tables.text import BLANKS, MISSING, is_comment, is_number, split
 from dtc.errors import InputError
 
-HEAD_ROWS, HEAD_CHARACTERS = 150, 300_000
+HEAD_ROWS, HEAD_CHARACTERS, MOST_NOTES = 150, 300_000, 30
 BLOCK_CHARACTERS, LONG_ROW = 2**22, 4000
 _HASHED = re.compile(r"(?m)^ *[#`].*")
 _NAMING = (("id", True), ("id", False), ("label", True))
@@ -130,13 +130,15 @@ def parse(block: str, dialect: Dialect, number: int, notes: tuple[str, ...] = ()
 
 def without_footer(block: str, dialect: Dialect) -> tuple[str, tuple[str, ...]]:
     """Less last rows that are totals, or a sentence such as "Source: the census"."""
-    rest, _, line = block.rstrip().rpartition("\n")
-    cells = [cell for cell in _cells(line, dialect.separator) if cell]
-    footnote = all(map(text.is_word, cells)) and _SENTENCE.search(line)
-    if not rest or not (footnote or (cells and _TOTAL.fullmatch(cells[0]))):
-        return block, dialect.notes
-    rest, notes = without_footer(rest, dialect)
-    return rest + "\n", (*notes, f"skipped the {'note' if footnote else 'totals'} at the end")
+    notes = dialect.notes
+    while len(notes) < MOST_NOTES:
+        rest, _, line = block.rstrip().rpartition("\n")
+        cells = [cell for cell in _cells(line, dialect.separator) if cell] or [""]
+        total = _TOTAL.fullmatch(cells[0]) and cells[0] not in rest  # or else it is an id
+        if not rest or not (total or (all(map(text.is_word, cells)) and _SENTENCE.search(line))):
+            break
+        block, notes = rest + "\n", (*notes, f"skipped the {'totals' if total else 'note'} below")
+    return block, notes
 
 
 def _cells(line: str, separator: str) -> list[str]:

@@ -57,8 +57,19 @@ def read_parquet(path: Path, whole: bool) -> Iterator[Table]:
         cells = sum(group.column(j).num_values for group in groups for j in range(width))
         check_size(cells // max(width, 1) * whole, width)
         rows = max(1, file.metadata.num_rows * BATCH_CELLS // max(cells, 1))
+        # Of an index that is a range, pandas stores only the ends.
+        kept, *_ = (file.schema_arrow.pandas_metadata or {}).get("index_columns") or [None]
+        numbers = pd.RangeIndex(0)
+        if isinstance(kept, dict):
+            numbers = pd.RangeIndex(kept["start"], kept["stop"], kept["step"], name=kept["name"])
+            kept = numbers.name or numbers.start or numbers.step != 1
         for part in [file.read()] if whole or cells <= BATCH_CELLS else file.iter_batches(rows):
-            yield frame_table(part.to_pandas(), typed=False, first=first)
+            frame = part.to_pandas()
+            if kept and len(numbers) == file.metadata.num_rows:
+                frame.index = numbers[first - 1 :][: len(part)]
+            if kept and frame.index.names == [None]:
+                frame.index.name = ""  # so that it is kept even in a batch where it counts from 0
+            yield frame_table(frame, typed=False, first=first)
             first += len(part)
 
 

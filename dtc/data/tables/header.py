@@ -14,7 +14,7 @@ from dtc.errors import InputError, option
 ENOUGH_CELLS = 4_000
 
 
-def find_header(rows: Rows, said: bool | None) -> tuple[int | None, list[str]]:
+def find_header(rows: Rows, said: bool | None) -> tuple[int, list[str]]:
     """The number of the header's row and its names; without one, the first row of data and []."""
     last = rows[max(rows)]
     if len(last) > 2 and is_date(last[0]) and re.match(r"\d\d?:\d\d", last[1]):

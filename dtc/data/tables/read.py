@@ -87,9 +87,10 @@ def decide(table: Table, said: Layout, recording: bool, channels: tuple[str, ...
     return plan_rows(roles) if layout == "wide" else plan_columns(roles)
 
 
-def as_series(plan: Plan | Dataset, said: Layout, title: str) -> Dataset:
+def as_series(plan: Plan | Dataset, said: Layout, title: str, ids: Any = None) -> Dataset:
     """Follow a plan, to series on an even grid or to the windows of a recording."""
     found, remarks = _gather(plan, said, recording=said.window is not None)
+    found = found if ids is None else replace(found, ids=ids)
     if said.window is not None:
         samples = found if isinstance(found, Samples) else grid.samples_of(found)
         dataset = cut(samples, str(said.window), str(said.hop or said.window))

@@ -26,7 +26,7 @@ def read_tagged(text: str, said: Layout) -> Table | Dataset:
     if attributes and not re.search(r"(?i)\srelational\b", head):
         return _flat_arff(attributes, body, start)
 
-    series, labels = [], []
+    series, labels = list[np.ndarray](), []
     classes, targets = (re.search(rf"(?i)@{k}label\s+true", head) for k in ("class", "target"))
     for number, line in enumerate(map(str.strip, body.split("\n")), start):
         if quoted := re.fullmatch(r"""(['"])(.*?)\1\s*,?(.*)""", line):  # channels in an .arff

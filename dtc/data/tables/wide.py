@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from dataclasses import replace
 from itertools import chain, combinations, pairwise
 
 import numpy as np
@@ -41,8 +42,8 @@ def gather_rows(plan: Plan, said: Layout) -> Dataset:
     if not plan.labels and said.leaves_open("label") and not plan.table.typed:
         _refuse_trailing_labels(values)
     values, channels = values.reshape(len(values), len(runs), -1), tuple(runs) * (len(runs) > 1)
-    about = {"channels": channels, "times": times, "zone": zone, "attributes": plan.attributes()}
-    return Dataset(values, plan.id_names(), plan.label_names(), **about).noting(remark)
+    dataset = Dataset(values, plan.id_names(), plan.label_names(), attributes=plan.attributes())
+    return replace(dataset, channels=channels, times=times, zone=zone, description=remark)
 
 
 def _steps(roles: Roles) -> tuple[list[Column], dict[str, list[Column]]]:
