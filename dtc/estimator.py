@@ -31,11 +31,9 @@ class DTC(
 ):
     """Deep Temporal Clustering (Madiraju et al. 2018), and two recipes that go past it.
 
-    `X` is an array (n, length) or (n, channels, length), a list of series of unequal lengths, a
-    pandas frame in any layout that a file may have, a list or dict of frames or Series, or what
-    `dtc.windows` and `read_table` return. docs/reading.md has the rules for gaps and times.
-    A series with next to no values is left out with a warning: its label is -1, and its rows in
-    other outputs are NaN.
+    `X` is an array (n, length) or (n, channels, length), a list of series, a path, a folder, pandas
+    data in any layout that a file may have, or what `windows` and `read_table` return. A series
+    with next to no values is left out with a warning: its label is -1, and its other outputs NaN.
 
     Parameters
     ----------
@@ -54,35 +52,30 @@ class DTC(
         "auto" (a CUDA GPU if there is one), "cpu", "cuda" or "cuda:N".
     random_state : int, RandomState or None
         Seeds the "paper" and "transient" recipes. "multiscale" gives one answer for every seed.
-    by : {"auto", "curve", "pattern", "level", "changes"}
-        What "alike" means, in the "multiscale" recipe: the same rises and falls at the same times;
-        the same shapes and texture anywhere; the same mean; or the same moves from step to step.
+    by : str
+        What "alike" means in the "multiscale" recipe, as docs/guiding.md lists. "auto" notices it.
 
     Attributes
     ----------
-    labels_ : ndarray (n,)
+    labels_, ids_ : ndarray (n,)
+        Each series' cluster, and its name, its window's start or its place in an array.
+    groupings_ : dict
+        Up to three different labellings, best first, under the `by` value that gives each. The
+        first is `labels_`. The others are fitted when they are first asked for.
+    by_, n_clusters_
+        What "auto" came to.
     probabilities_, scores_ : ndarray (n, n_clusters) and (n,)
         `predict_proba` and `score_samples` of the fitted series. A saved model does not keep them.
     stability_ : Stability or None
-        The verdict on the clusters, and on each. None where it takes `stability(X)`: for the other
-        recipes, and for models saved in format 1.
+        The verdict on the clusters. For the other recipes it is None: call `stability(X)`.
     k_evidence_ : dict
-        A score for each number of clusters, highest for the one that "auto" takes. The other
-        recipes have it only after "auto".
-    ids_ : ndarray (n,)
-        What each label belongs to: a name, a window's start, or a place in an array.
+        A score for each number of clusters. The other recipes have it only after "auto".
     left_out_ : dict
         Why each series with the label -1 was left out, by id.
-    channels_, times_
-        The channels' names, and the shared clock over which series are compared, if any.
-    examples_ : dict
-        The names that `fit` was given, by row.
-    cluster_names_ : list of str or None
-        A name for each cluster number, if there were examples.
-    n_clusters_ : int
-    model_ : torch.nn.Module
-    n_channels_, length_ : int
-        The channels and the length that the model works at.
+    examples_, cluster_names_
+        The names that `fit` was given, by row, and the name of each cluster.
+    channels_, times_, n_channels_, length_
+        The channels and the shared clock, if any, and the size that the model works at.
 
     Examples
     --------

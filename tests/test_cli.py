@@ -15,9 +15,8 @@ from dtc.cli.main import main
 from dtc.errors import InputError
 from tests.conftest import ROOT
 from tests.tables.samples import CLASSES, IDS, NAMES, X, bare, csv, long, wide
-from workflow.steps.fit import file as fit_file
+from workflow.steps.files import cluster as cluster_file
 from workflow.steps.prepare import file as prepare_file
-from workflow.steps.report import clusters as report_clusters
 
 OUTPUTS = [
     "groupings.csv",
@@ -180,15 +179,9 @@ def test_a_long_stage_shows_that_it_is_alive(monkeypatch, caplog):
 
 
 def test_the_workflows_steps_give_the_commands_labels_and_page(fitted, tmp_path):
-    series, truth, explanation = (tmp_path / f"{name}.npz" for name in "abc")
+    series, truth = tmp_path / "series.npz", tmp_path / "truth.npz"
     prepare_file.run("data.csv", fitted / "data.csv", {"id_column": 1}, 3, series, truth)
-    fit_file.run(series, {}, tmp_path / "model.dtc", explanation, tmp_path / "fit.npz")
-    report_clusters.run(
-        series,
-        truth,
-        explanation,
-        tmp_path / "report.html",
-    )
+    cluster_file.run(series, truth, [], {}, tmp_path / "report.html")
     pd.testing.assert_frame_equal(labels(tmp_path), labels(fitted / "out"), atol=1e-5)
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "3 clusters in data.csv" in page

@@ -71,7 +71,7 @@ def test_the_benchmark_table_sets_a_third_apart(tmp_path):
 
 def test_an_entry_that_asks_for_states_is_no_data_set(log):
     settings = load_settings({"files": {"pump": {"path": str(log), "states": True}}})
-    assert settings["recordings"] == {"pump": {"path": str(log)}}
+    assert settings["recordings"]["pump"]["path"] == str(log)
     assert "pump" not in [*settings["files"], *settings["datasets"]]
     with pytest.raises(InputError, match="n_states needs states: true"):
         load_settings({"files": {"pump": {"path": str(log), "n_states": 2}}})

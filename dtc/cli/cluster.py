@@ -1,4 +1,4 @@
-"""`dtc cluster`. The file is read before torch loads, so that a bad one fails early."""
+"""`dtc cluster`. Heavy modules load late, so that `--help` and a bad file answer at once."""
 
 import argparse
 from collections.abc import Sequence
@@ -7,19 +7,22 @@ from typing import Any
 
 from dtc.cli.options import (
     FILE_HELP,
+    add_count,
     add_device,
     add_layout,
     add_output,
+    add_seed,
     add_times,
     positive,
-    positive_or_auto,
-    seed,
     take_layout,
 )
 from dtc.cli.running import finish, read, say_what_changed, stage
 from dtc.errors import InputError, naming
 from dtc.folders import SUGGESTIONS, Run, check_folder
 from dtc.recipes import LIKENESSES, METRIC_NAMES, RECIPES
+
+RECIPE_HELP = "multiscale in general (default), paper for DTC as published, transient for events"
+BY_HELP = "what alike means (default: noticed from the data); groupings.csv names others to try"
 
 
 def add_parser(commands: Any) -> None:
@@ -32,49 +35,17 @@ def add_parser(commands: Any) -> None:
     )
     add = command.add_argument
     add("files", type=Path, nargs="+", metavar="FILE", help=FILE_HELP)
-    add(
-        "-k",
-        "--n-clusters",
-        type=positive_or_auto,
-        default="auto",
-        metavar="K",
-        help="the number of clusters (default: chosen from the data)",
-    )
-    add(
-        "--recipe",
-        type=str.lower,
-        choices=RECIPES,
-        default="multiscale",
-        help="multiscale for series in general (default), paper for DTC as published, "
-        "transient for short events",
-    )
-    add(
-        "--by",
-        type=str.lower,
-        choices=LIKENESSES,
-        default="auto",
-        help="what alike means: the same rises and falls at the same times (curve), the same "
-        "shapes anywhere (pattern), the same mean (level), or the same moves (changes)",
-    )
+    add_count(command, "clusters")
+    add("--recipe", type=str.lower, choices=RECIPES, default="multiscale", help=RECIPE_HELP)
+    add("--by", type=str.lower, choices=LIKENESSES, default="auto", help=BY_HELP)
     add("--examples", type=Path, metavar="FILE", help=f"id,name rows to follow: see {SUGGESTIONS}")
-    paper: dict[str, Any] = {"default": argparse.SUPPRESS}
-    add(
-        "--metric",
-        type=str.upper,
-        choices=METRIC_NAMES,
-        help="paper recipe (default: CID)",
-        **paper,
-    )
-    add("--pool", type=positive, metavar="P", help="paper recipe: the pool size", **paper)
     add("--normalize", action="store_true", help="ignore each series' level and amplitude")
-    add(
-        "--seed",
-        type=seed,
-        default=0,
-        dest="random_state",
-        metavar="N",
-        help="paper and transient recipes (default: 0)",
-    )
+    add_seed(command)
+    add = command.add_argument_group(
+        "paper recipe", argument_default=argparse.SUPPRESS
+    ).add_argument
+    add("--metric", type=str.upper, choices=METRIC_NAMES, help="the distance (default: CID)")
+    add("--pool", type=positive, metavar="P", help="the pool size")
     add_output(command)
     add_device(command)
     add_times(command)

@@ -19,6 +19,18 @@ def add_output(command: argparse.ArgumentParser) -> None:
     add("-q", "--quiet", action="store_true", help="print errors only")
 
 
+def add_count(command: argparse.ArgumentParser, what: str) -> None:
+    about = f"the number of {what} (default: chosen from the data)"
+    command.add_argument("-k", f"--n-{what}", type=_count, default="auto", metavar="K", help=about)
+
+
+def add_seed(command: argparse.ArgumentParser) -> None:
+    about = "fixes all randomness (default: 0)"
+    command.add_argument(
+        "--seed", type=_seed, default=0, dest="random_state", metavar="N", help=about
+    )
+
+
 def add_device(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--device", type=str.lower, default="auto", help="auto (default), cpu, cuda or cuda:N"
@@ -82,11 +94,11 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def positive_or_auto(text: str) -> int | str:
+def _count(text: str) -> int | str:
     return "auto" if text.lower() == "auto" else positive(text)
 
 
-def seed(text: str) -> int:
+def _seed(text: str) -> int:
     if not text.isdecimal() or int(text) >= 2**32:
         raise argparse.ArgumentTypeError(f"expected a whole number below 2^32, not {text!r}")
     return int(text)

@@ -1,11 +1,11 @@
-"""`dtc states`. The file is read before torch loads, so that a bad one fails early."""
+"""`dtc states`."""
 
 import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dtc.cli.options import add_layout, add_output, positive_or_auto, seed, take_layout
+from dtc.cli.options import add_count, add_layout, add_output, add_seed, take_layout
 from dtc.cli.running import finish, reading, stage
 from dtc.data.tables.layout import Layout, parse_duration
 from dtc.folders import Run, check_folder
@@ -20,28 +20,14 @@ def add_parser(commands: Any) -> None:
     command = commands.add_parser(
         "states",
         help="find the regimes of one long recording, and when each begins and ends",
-        description="Find the states of FILE. Writes segments.csv, model.dtc and report.html.",
+        description="Writes segments.csv, states.csv, model.dtc and report.html.",
         usage="dtc states FILE --out DIR [options]",
     )
     add = command.add_argument
-    add(
-        "files",
-        type=Path,
-        nargs="+",
-        metavar="FILE",
-        help="a CSV, TSV, .xlsx, Parquet or .npy file with a row per step; or MMS FGM CDFs, or a "
-        "folder of them",
-    )
-    add(
-        "-k",
-        "--n-states",
-        type=positive_or_auto,
-        default="auto",
-        metavar="K",
-        help="the number of states (default: chosen from the data)",
-    )
+    add("files", type=Path, nargs="+", metavar="FILE", help="a table with a row per step, or CDFs")
+    add_count(command, "states")
     add("--min-duration", metavar="SIZE", help="of a segment: 90s, 2h, 1d or a number of steps")
-    add("--seed", type=seed, default=0, dest="random_state", metavar="N", help="(default: 0)")
+    add_seed(command)
     add_output(command)
     add_layout(command)
     command.set_defaults(run=run)

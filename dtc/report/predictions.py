@@ -36,7 +36,8 @@ def matched_batches(model: Clusterer, files: Any, layout: Layout) -> Iterator[Da
             matched = model.alignment_.match(given).dataset
         if not number:
             log.info("First batch: %s", matched.description)
-            if matched.times is None and matched.values.shape[2] != model.length_:
+            stretched = matched.times is None and not model.alignment_.any_length
+            if stretched and matched.values.shape[2] != model.length_:
                 log.info("The series are stretched to the model's %d steps", model.length_)
         if matched.left_out:
             warnings.warn(matched.left_out_remark(), stacklevel=2)
