@@ -62,20 +62,20 @@ class Anchors:
         # Copies count once and share their votes, since ties among neighbours can part them.
         pooled = np.zeros(memberships.shape, np.float32)
         np.add.at(pooled, distinct[copies], memberships)
+        named = distinct[copies[[*examples]]]
+        pooled[named] = memberships[[*examples]]
         pooled, distinct = as_shares(pooled), np.sort(distinct)
-        pooled[distinct] = _none_empty(pooled[distinct], rows[distinct])
+        pooled[distinct] = _none_empty(pooled[distinct], rows[distinct], ~np.isin(distinct, named))
         wanted = pooled.argmax(axis=1)
         size = max(FEWEST_AVERAGED, -(-len(distinct) // MOST_ANCHORS))
         clusters = [distinct[wanted[distinct] == cluster] for cluster in range(k)]
         groups = [g for own in clusters for g in _groups(rows, _inliers(own, gaps), size)]
         means = (_means(values, groups) for values in (latents, rows, pooled))
         pins = np.column_stack([checksums, wanted])
-        named = [*examples]
-        pins[named, -1] = memberships[named].argmax(axis=1)
         self = cls(*means, weights, spacing, np.ones(()), np.ones(k), pins[named])  # type: ignore[call-arg, arg-type]
         labels = self._votes(latents, rows).argmax(axis=1)
         if len(np.unique(labels)) < k:  # a scattered cluster may be nearer to others' anchors
-            self.pins = pins[named + [own[0] for own in clusters]]
+            self.pins = pins[[*named, *(own[0] for own in clusters)]]
             labels = self._votes(latents, rows).argmax(axis=1)
         distances = self.isolation(latents)
         self.usual = np.asarray(max(np.median(distances), 0.5))
@@ -156,19 +156,19 @@ def _checksums(latents: np.ndarray) -> np.ndarray:
     return latents @ np.cos(np.outer(np.arange(latents.shape[1]), np.arange(CHECKSUMS)))
 
 
-def _none_empty(memberships: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """An empty cluster takes the series that lies farthest from the mean of its own."""
-    n, k = memberships.shape
-    if n < k:
-        raise InputError(
-            f"fewer than {k} of these series are distinct to this recipe: "
-            "ask for fewer clusters, or choose another likeness (by)"
-        )
+def _none_empty(memberships: np.ndarray, rows: np.ndarray, free: np.ndarray) -> np.ndarray:
+    """An empty cluster takes the `free` series that lies farthest from the mean of its own."""
+    k = memberships.shape[1]
     for empty in np.setdiff1d(np.arange(k), memberships.argmax(axis=1)):
         labels = memberships.argmax(axis=1)
+        spare = np.flatnonzero(free & (np.bincount(labels)[labels] > 1))
+        if len(spare) == 0:
+            raise InputError(
+                f"fewer than {k} of these series are distinct to this recipe, or free of a name: "
+                "ask for fewer clusters, or choose another likeness (by)"
+            )
         means = as_shares(one_hot(labels, k), axis=0).T @ rows
-        spare = np.bincount(labels)[labels] > 1
-        memberships[(norms(rows - means[labels]) + spare).argmax()] = one_hot(empty, k)
+        memberships[spare[norms(rows - means[labels])[spare].argmax()]] = one_hot(empty, k)
     return memberships
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtc.features.arrays import as_shares, one_hot, softmax, unit
+from dtc.features.arrays import one_hot, softmax, unit
 from dtc.features.graph import Graph, mutual_walk
 from dtc.features.parallel import in_parallel
 from dtc.recipes.multiscale.proposals import Proposals, diffused, judge, reach, sources, support
@@ -42,14 +42,18 @@ def follow(
 ) -> np.ndarray:
     """Memberships (n, k), with the named clusters first.
 
-    `unguided` are label-free labels, whose clusters supply the unnamed ones. With no `k`, each of
-    them that holds no example does.
+    `unguided` are the label-free memberships, whose clusters supply the unnamed ones. With no `k`,
+    each of them that holds no example does.
     """
-    if k is None:
-        k = int(examples.clusters.max()) + 1 + len(np.setdiff1d(unguided, unguided[examples.rows]))
+    labels, named = unguided.argmax(axis=1), int(examples.clusters.max()) + 1
+    k = k or named + len(np.setdiff1d(labels, labels[examples.rows]))
+    homes = np.unique([examples.clusters, labels[examples.rows]], axis=1)[1]
+    if len(homes) == len({*homes}) == named and unguided.shape[1] == k:
+        # Each name belongs to one label-free cluster of its own, so the examples only name them.
+        return unguided[:, [*homes, *np.setdiff1d(np.arange(k), homes)]]
     latents = _latents(graphs, k)
-    examples = _completed(examples, latents, unguided, k)
-    memberships = _vote(graphs, latents, examples)[0]
+    examples = _completed(examples, latents, labels, k)
+    memberships = _vote(graphs, np.concatenate(latents), examples)[0]
     memberships[examples.rows] = one_hot(examples.clusters, memberships.shape[1])
     return np.pad(memberships, ((0, 0), (0, k - memberships.shape[1])))
 
@@ -57,25 +61,27 @@ def follow(
 def suggest(
     graphs: list[Graph], probabilities: np.ndarray, examples: Examples, count: int
 ) -> list[int]:
-    """At first, the most typical series of each cluster. Then those amid the most doubt."""
-    k, labels = probabilities.shape[1], probabilities.argmax(axis=1)
+    """At first, the most typical series of each cluster. Then those amid the most doubt.
+
+    While a cluster has no name, a whole kind may have been missed, which no doubt would show. So
+    then the suggestions lie wherever many series are far from every example, in all views alike.
+    """
+    k, taken = probabilities.shape[1], examples.rows.tolist()
     latents = _latents(graphs, k)
-    if len(examples.rows):
-        probabilities, weights = _vote(graphs, latents, _completed(examples, latents, labels, k))
-        chosen = []
+    if len({*examples.clusters}) < k:
+        typical = _typical(latents[len(latents) // 3, -1], probabilities.argmax(axis=1))
+        taken = taken or typical.tolist()[:count]
+        points, doubt = unit(np.hstack(latents[len(latents) // 2])), np.ones(len(probabilities))
     else:
-        weights = np.arange(len(latents)) >= len(latents) - len(DEPTHS)
-        chosen = _typical(latents[1 - len(DEPTHS)], labels).tolist()[:count]
-    if len(chosen) == count:
-        return chosen
-    best = weights.argsort()[-LEADERS:]
-    points = np.hstack(latents[best] * np.sqrt(as_shares(weights[best]), dtype="f")[:, None, None])
+        probabilities, weights = _vote(graphs, np.concatenate(latents), examples)
+        best = weights.argsort()[-LEADERS:]
+        points = unit(np.hstack(np.concatenate(latents)[best] * weights[best, None, None] ** 0.5))
+        second, first = np.sort(np.pad(probabilities, ((0, 0), (0, 1))))[:, -2:].T
+        doubt = 1 - first + second + 1e-6
     likeness = _kernel(points, points, REACH)
-    second, first = np.sort(np.pad(probabilities, ((0, 0), (0, 1))))[:, -2:].T
-    doubt, taken = (1 - first + second + 1e-6).astype("f"), examples.rows.tolist() + chosen
     covered = likeness[:, taken].max(axis=1)
-    for _ in range(min(count - len(chosen), len(points) - len(taken))):
-        gains = doubt @ np.maximum(likeness - covered[:, None], 0)
+    while len(taken) < min(len(examples.rows) + count, len(points)):
+        gains = doubt.astype("f") @ np.maximum(likeness - covered[:, None], 0)
         gains[taken] = -1
         taken.append(int(gains.argmax()))
         covered = np.maximum(covered, likeness[:, taken[-1]])
@@ -83,11 +89,13 @@ def suggest(
 
 
 def _latents(graphs: list[Graph], k: int) -> np.ndarray:
-    """(p, n, size), of unit length. The last few are those of all views joined."""
+    """(depths, sources, n, size), of unit length. The last source is all the views joined."""
+    # With one view the user has named the distance, which diffusion would only blur.
+    depths = DEPTHS if len(graphs) > 1 else (0,)
     width = 2 * reach(len(graphs[0].rows), min(k, len(graphs[0].rows)))
     walks = [mutual_walk(graph.neighbours[:, :width]) for graph in graphs]
-    found = in_parallel(lambda source: diffused(*source, DEPTHS), sources(graphs, walks))
-    return unit(np.concatenate(found))
+    found = in_parallel(lambda source: diffused(*source, depths), sources(graphs, walks))
+    return unit(np.stack(found, axis=1))
 
 
 def _kernel(points: np.ndarray, others: np.ndarray, steepness: float = 1) -> np.ndarray:
@@ -103,7 +111,7 @@ def _typical(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 def _completed(examples: Examples, latents: np.ndarray, unguided: np.ndarray, k: int) -> Examples:
     """Start each cluster that has no example from the typical series least like any example."""
-    points, (rows, clusters) = latents[-2], examples
+    points, (rows, clusters) = latents[len(latents) // 2, -1], examples
     typical = _typical(points, unguided)
     for cluster in range(int(clusters.max()) + 1, k):
         typical = typical[~np.isin(typical, rows)]
@@ -138,8 +146,10 @@ def _vote(
         return softmax(SHARPNESS * outputs), likelihood
 
     votes, likelihoods = map(np.concatenate, zip(*in_parallel(extend, latents), strict=True))
-    weights = softmax(np.log(_prior(graphs, votes.argmax(axis=2), k) + 1e-300) + likelihoods)
-    return np.tensordot(weights.astype("f"), votes, 1), weights.reshape(-1, 2).sum(axis=1)
+    weights = softmax(
+        np.log(_prior(graphs, votes.argmax(axis=2), k) + 1e-300) + likelihoods
+    ).astype("f")
+    return np.tensordot(weights, votes, 1), weights.reshape(-1, 2).sum(axis=1)
 
 
 def _prior(graphs: list[Graph], labels: np.ndarray, k: int) -> np.ndarray:

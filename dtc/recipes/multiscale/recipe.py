@@ -57,13 +57,10 @@ def _fit(series: np.ndarray, options: Options, k: int | None) -> Fitted[RecipeMo
         return seen, find_islands(seen.graphs)
 
     def settle(sample: np.ndarray, seen: Survey, islands: list[np.ndarray]) -> Fitted[RecipeModel]:
-        examples, evidence = Examples.among(sample, options.examples), dict[int, float]()
-        if k == len({*examples.clusters}):  # no cluster is left to be found without examples
-            memberships = np.ones((len(sample), 1), np.float32)
-        else:
-            memberships, evidence = _divide(series, seen.graphs, islands, k, by)
+        examples = Examples.among(sample, options.examples)
+        memberships, evidence = _divide(series, seen.graphs, islands, k, by)
         if options.examples:
-            memberships = follow(seen.graphs, examples, memberships.argmax(axis=1), k)
+            memberships = follow(seen.graphs, examples, memberships, k)
         model = RecipeModel.fit(seen, memberships, examples.rows)
         model.device = options.device
         if evidence:

@@ -13,7 +13,7 @@ from dtc.features.sampling import even_sample, own_order
 from dtc.recipes.multiscale.chance import beyond_chance
 from dtc.recipes.multiscale.gaps import FEWEST, MOST, gap, nearest_clusters, separation
 from dtc.recipes.multiscale.survey import survey
-from dtc.verdict import FEWEST_PER_CLUSTER, STABLE, Kind, Stability
+from dtc.verdict import FEWEST_PER_CLUSTER, STABLE, WEAK, Kind, Stability
 
 SAMPLE = 2048
 KEPT_SERIES, KEPT_VALUES, FEWEST_KEPT = 600, 2**22, 20
@@ -22,6 +22,7 @@ SMALL = 0.2  # a cluster is not judged against one under this share of its size,
 REPEATABLE, ABOVE_WHITE, ABOVE_WALKS = 1.5, 3, 5.5
 PLAIN = 0.8  # a gap that such noise does not leave
 FEWEST_PLAIN = 10  # smaller clusters reach any of these by chance
+FEWEST_TESTED = 25  # series, from which a failure to beat chance means something
 FOLLOWS_BLANKS = 0.1  # the share of the variance in what is missing, that lies between clusters
 
 WORDS = {"gap": "stable", "continuum": "continuum", "noise": "may be noise", None: "too few"}
@@ -92,9 +93,7 @@ def judge_series(
 def judge(graphs: list[Graph], labels: np.ndarray, k: int, observed: Observed | None) -> Stability:
     """`labels` are those of the sample in `graphs`. Each cluster is set against its nearest."""
     if k == 1 or len(labels) < FEWEST_PER_CLUSTER * k:
-        why = f"Too few series to tell {k} clusters from noise."
-        why = "One cluster makes no claim of structure." if k == 1 else why
-        return Stability(None, why, 0.0, (0.0,) * k, (WORDS[None],) * k, None)
+        return _untested(k)
     sizes = np.bincount(labels, minlength=k)
     rivals = nearest_clusters(graphs, labels, k, sizes < np.maximum(SMALL * sizes[:, None], FEWEST))
     pairs = [(min(pair), max(pair)) for pair in enumerate(rivals.tolist())]
@@ -107,6 +106,9 @@ def judge(graphs: list[Graph], labels: np.ndarray, k: int, observed: Observed | 
     real = (plain[sizes >= FEWEST_PLAIN].any() and not _sparse(observed)) or _differ(
         observed, range(k)
     )
+
+    if not real and len(labels) < FEWEST_TESTED and gaps.max() >= WEAK:
+        return _untested(k)  # a gap among so few may be real, or may be chance
 
     def kind(cluster: int) -> Kind | None:
         if sizes[cluster] < FEWEST:
@@ -128,6 +130,12 @@ def judge(graphs: list[Graph], labels: np.ndarray, k: int, observed: Observed | 
     return Stability(
         overall, verdict, score, (*(gaps * real).tolist(),), words, bool(holding.any())
     )
+
+
+def _untested(k: int) -> Stability:
+    why = f"Too few series to tell {k} clusters from noise."
+    why = "One cluster makes no claim of structure." if k == 1 else why
+    return Stability(None, why, 0.0, (0.0,) * k, (WORDS[None],) * k, None)
 
 
 def _differ(observed: Observed | None, clusters: range | tuple[int, int]) -> bool:
