@@ -25,6 +25,7 @@ from dtc.recipes import LIKENESSES, METRIC_NAMES, RECIPES, recipe_module
 from dtc.recipes.base import Options
 from dtc.recipes.multiscale import structure
 from dtc.selection import fit_best
+from dtc.unusual import SIZED, Usual
 from dtc.verdict import Stability
 
 FEWEST_SUGGESTIONS = 5
@@ -99,21 +100,25 @@ class Clusterer:
         In the multiscale recipe they estimate how often a series would join each cluster if the
         data were resampled, and are nearly even for a series unlike any cluster.
         """
-        with self.matched(X) as (given, kept):
-            return _in_place(self._run(self.model_, kept.dataset), kept, len(given))
+        return self.assess(X)[0]
 
     def score_samples(self, X: Any) -> np.ndarray:
         """(n,): lower is more unusual. In the multiscale recipe, a usual series has about -1."""
         return self.assess(X)[1]
 
     def assess(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        """`predict_proba` and `score_samples`, in one pass."""
+        """`predict_proba` and `score_samples`, in one pass. Warns of series unlike the fit."""
 
         def both(x: np.ndarray) -> np.ndarray:
             return np.column_stack(self.model_.assess(self.model_.encode(x)))
 
         with self.matched(X) as (given, kept):
-            results = _in_place(self._run(both, kept.dataset), kept, len(given))
+            results = self._run(both, kept.dataset)
+        if self.usual_:
+            if remark := self.usual_.remark(kept.dataset, results[:, -1]):
+                warnings.warn(remark, stacklevel=3)
+            results[:, -1] = self.usual_.rescored(kept.dataset, results[:, -1])
+        results = _in_place(results, kept, len(given))
         return results[:, :-1], results[:, -1].astype(np.float32)
 
     def encode(self, X: Any) -> np.ndarray:
@@ -167,6 +172,7 @@ class Clusterer:
             "config": self.model_.config,
             "compared": self.compared_,
             "summary": self.summary_ and asdict(self.summary_),
+            "usual": self.usual_ and asdict(self.usual_),
             "left_out": self.left_out_,
             "examples": [*self.examples_.items()],
             "k_evidence": [*self.k_evidence_.items()],
@@ -194,6 +200,7 @@ class Clusterer:
             self._offered = Groupings({by: Grouping(labels[by], compared[by]) for by in compared})
             self.by_, summary = next(iter(compared)), header.get("summary")
             self.summary_ = summary and structure.SUMMARIES[self.by_](**summary)
+            self.usual_ = Usual(**usual) if (usual := header.get("usual")) else None
             self.left_out_ = header.get("left_out", {})
             self.examples_ = dict(header.get("examples", ()))
             if evidence := header.get("k_evidence"):
@@ -296,6 +303,9 @@ class Clusterer:
         self.n_channels_, self.n_features_in_ = given.values.shape[1:]
         self.length_ = series.shape[2]
         probabilities, scores = self.model_.assess(latents)
+        sized = not self.normalize and self.by in SIZED
+        self.usual_ = Usual.of(kept.dataset, scores, sized, flat_first=self.recipe == "multiscale")
+        scores = self.usual_.rescored(kept.dataset, scores)
         self.labels_, self.probabilities_, self.scores_ = (
             _in_place(results, kept, len(given))
             for results in (probabilities.argmax(axis=1), probabilities, scores)

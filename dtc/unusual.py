@@ -1,5 +1,6 @@
 """What the fitted series were like, so as to name dead sensors, and new data of another kind."""
 
+from collections.abc import Sized
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,6 +9,7 @@ import numpy as np
 from dtc.data.dataset import Dataset, listed
 from dtc.data.series import slices
 
+SIZED = ("auto", "overall", "level", "recurring", "samples")  # likenesses that see the units
 RARE = 0.25  # the share of flat series, under which they count as unusual
 TAIL = 0.02  # of the fitted series, which lie beyond the usual scores, and either usual size
 SCORE_MARGIN, SIZE_MARGIN = 1.5, 5  # factors past those, from which a series is unlike the fit
@@ -62,7 +64,7 @@ def flat(dataset: Dataset) -> np.ndarray:
     return np.concatenate([(np.fmax.reduce(b, 2) == np.fmin.reduce(b, 2)).all(1) for b in blocks])
 
 
-def flat_lines(ids: np.ndarray, total: int) -> list[str]:
+def flat_lines(ids: Sized, total: int) -> list[str]:
     """A line that names the flat series among `total`, if there are a few."""
     line = f"{len(ids):,} series never change{'s' * (len(ids) == 1)}: {listed(ids, 10)}"
     return [line] if 0 < len(ids) < RARE * total else []

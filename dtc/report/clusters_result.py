@@ -16,6 +16,7 @@ from dtc.report import tables
 from dtc.report.clusters import scores, write_report
 from dtc.report.explanation import Explanation
 from dtc.report.result import Result
+from dtc.unusual import flat, flat_lines
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -49,6 +50,7 @@ class ClustersResult(Result):
             sizes_line(np.bincount(self._clusters, minlength=count), self._names),
             *agreement_lines(self.dataset.labels, self._clusters, self.dataset.label_column),
             facts["verdict"],
+            *flat_lines(self.dataset.ids[flat(self.dataset)], len(self.dataset)),
         ]
         by_verdict: dict[str, list[str]] = {}
         for cluster, verdict in enumerate(facts["cluster_verdicts"]):

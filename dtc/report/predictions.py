@@ -17,6 +17,7 @@ from dtc.data.tables.layout import Layout
 from dtc.errors import InputError, naming, option
 from dtc.report import tables
 from dtc.report.clusters_result import agreement_lines, sizes_line
+from dtc.unusual import flat, flat_lines
 
 MOST_KEPT = 1_000_000  # rows of unusual.csv, and series scored against their labels
 
@@ -66,7 +67,8 @@ def write_predictions(model: Clusterer, batches: Iterable[Dataset], folder: Path
         folders.UNUSUAL: lambda path: tables.write_unusual(path, *tally.most_unusual()),
     }
     folders.write_folder(folder, folders.Run.PREDICTED_CLUSTERS, files)
-    return [sizes_line(tally.sizes, names), *tally.agreement()]
+    dead = flat_lines(tally.flat_ids, tally.sizes.sum())
+    return [sizes_line(tally.sizes, names), *tally.agreement(), *dead]
 
 
 class _Tally:
@@ -74,6 +76,7 @@ class _Tally:
 
     def __init__(self, model: Clusterer) -> None:
         self.model, self.sizes = model, np.zeros(model.n_clusters_, int)
+        self.flat_ids: list[str] = []
         self.scored: list[tuple[np.ndarray, np.ndarray]] = []
         self.labelled: list[tuple[np.ndarray, np.ndarray]] = []
 
@@ -83,6 +86,8 @@ class _Tally:
         clusters = probabilities.argmax(axis=1)
         if batch.labels is not None and self.sizes.sum() < MOST_KEPT:
             self.labelled.append((batch.labels, clusters))
+        if len(self.flat_ids) < MOST_KEPT:
+            self.flat_ids += batch.ids[flat(batch)].tolist()
         self.sizes += np.bincount(clusters, minlength=len(self.sizes))
         self.scored.append((batch.ids.astype(np.dtypes.StringDType()), scores))
         if sum(len(ids) for ids, _ in self.scored) > 2 * MOST_KEPT:

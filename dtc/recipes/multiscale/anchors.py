@@ -180,7 +180,7 @@ def _inliers(members: np.ndarray, spacing: np.ndarray) -> np.ndarray:
 
 
 def _groups(rows: np.ndarray, members: np.ndarray, size: int) -> list[np.ndarray]:
-    """From the outside in, each series that is still free takes its nearest. None has under `size`."""
+    """Groups of `size` or more: from the outside in, each free series takes its nearest."""
     points = rows[members] - rows[members].mean(axis=0)
     halves, groups = np.vecdot(points, points) / 2, list[np.ndarray]()
     for start in np.argsort(-halves, kind="stable"):
