@@ -203,3 +203,39 @@ def test_the_commands_suggestions_are_filled_in_followed_and_never_lost(tmp_path
         ]
     again = pd.read_csv(sheet)
     assert again.id.is_unique and again.name.count() == len(asked) == len(again) / 2
+
+
+def test_naming_one_series_of_each_cluster_changes_no_cluster():
+    series = waves([20, 20, 20], noise=1.5)[0]
+    model = DTC(3).fit(series)
+    before, rows = model.labels_, model.suggest(series, 3)
+    assert ari(before, model.fit(series, examples={row: row for row in rows}).labels_) == 1
+
+
+def test_a_kind_that_has_no_name_yet_is_asked_about():
+    series, truth = waves([60, 60, 15])
+    model = DTC(3).fit(series, examples={0: "a", 1: "a", 60: "b", 61: "b"})
+    assert 2 in truth[model.suggest(series, 2)]
+
+
+def test_real_banks_stay_together_when_the_suggestions_are_named(shared):
+    data = read_table(shared / "own" / "stock_prices.csv")
+    model = DTC(6, by="changes").fit(data)
+    sectors = dict.fromkeys(["GOOG", "AAPL", "FB", "BABA", "AMZN", "AMD"], "technology")
+    sectors |= dict.fromkeys(["WMT", "SHLD", "BBY", "UAA"], "retail")
+    examples = {row: sectors.get(data.ids[row], data.ids[row]) for row in model.suggest(data)}
+    cluster = dict(zip(data.ids, model.fit(data, examples=examples).labels_, strict=True))
+    assert cluster["BAC"] == cluster["JPM"] and len({*cluster.values()}) == 6
+
+
+def test_real_working_days_stay_stable_beside_a_few_named_odd_days(shared):
+    days = read_table(shared / "own" / "bike_hour.csv", Layout(window="1d", value_columns="cnt"))
+    named = {
+        "commuter": ["2011-02-09", "2011-06-07", "2012-03-14", "2012-09-12"],
+        "weekend": ["2011-02-13", "2011-06-11", "2012-04-15"],
+        "storm": ["2011-08-27", "2012-04-22"],
+        "holiday": ["2011-07-04", "2012-05-28"],
+    }
+    rows = {str(day)[:10]: row for row, day in enumerate(days.ids)}
+    model = DTC("auto").fit(days, examples={rows[d]: n for n, own in named.items() for d in own})
+    assert model.cluster_names_ == [*named] and model.stability_.cluster_verdicts[0] == "stable"

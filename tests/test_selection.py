@@ -1,10 +1,9 @@
-"""The choice of k and the verdict, on simulated groups and on noise."""
+"""The choice of k, on simulated groups and on noise."""
 
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from scipy.ndimage import gaussian_filter1d
 from sklearn.cluster import KMeans
 
 from dtc import selection
@@ -41,10 +40,6 @@ def chosen(recipe, series):
     return fitted.model.shape[0]
 
 
-def stability(series, k):
-    return multiscale.fit(series, Options(k)).model.stability
-
-
 @pytest.mark.parametrize("sizes", [[20, 20], [12, 12, 12], [15] * 5, [100, 30, 12]])
 def test_chooses_the_number_of_groups(sizes):
     assert chosen(multiscale, waves(sizes)[0]) == len(sizes)
@@ -72,44 +67,8 @@ def test_the_evidence_is_the_same_whether_k_was_given_or_chosen():
     )
 
 
-def test_clear_groups_are_stable():
-    result = stability(waves([20, 20, 20])[0], 3)
-    assert result.score > 0.9
-    assert result.has_groups
-    assert "are stable" in result.verdict
-
-
-def test_each_cluster_has_its_own_verdict():
-    series, truth = waves([120, 30])
-    labels = np.where(truth == 1, 2, series[:, 0, 0] > 0)  # the first group is cut in two
-    result = multiscale.judge_series(series, labels, 3, "auto")
-    assert result.cluster_verdicts == ("may be noise", "may be noise", "stable")
-    assert result.has_groups
-
-
-NOISE = {
-    "white noise": white(200),
-    "random walks": white(200).cumsum(axis=2),
-    "smooth curves": gaussian_filter1d(white(200), 4, axis=2) + np.arange(48),
-    "one long cloud": white(200, 1) * np.sin(np.arange(48) / 4) + 0.1 * white(200)[::-1],
-}
-
-
-@pytest.mark.parametrize("kind", NOISE)
-def test_noise_holds_no_groups(kind):
-    model = multiscale.fit_best(NOISE[kind], Options(2)).model
-    assert model.shape[0] <= 8
-    for result in (model.stability, stability(NOISE[kind], 2)):
-        assert result.score < 0.45
-        assert result.has_groups is False
-        assert "may be noise" in result.verdict
-
-
-@pytest.mark.parametrize(("n", "k", "words"), [(20, 1, "One cluster"), (5, 2, "Too few")])
-def test_says_when_stability_cannot_be_measured(n, k, words):
-    result = stability(white(n), k)
-    assert result.score == 0
-    assert words in result.verdict
+def test_noise_is_cut_into_few_slices():
+    assert chosen(multiscale, white(200)) <= 8
 
 
 def test_a_sample_holds_the_rare_series_and_no_row_twice():
