@@ -14,8 +14,8 @@ from dtc.data.series import extent
 
 MOST_SERIES, MOST_CHANNELS, MOST_STEPS = 200, 16, 1024
 SMOOTH, FORGOTTEN = 0.6, 0.3  # correlations: of successive changes, and of values a stride apart
-SHUFFLES = 20
-DEVIATIONS = 5  # of a statistic among the shuffles, by which the series must exceed their mean
+SHUFFLES = {4: 2.0, 12: 1.15, 60: 1.0}  # so many more, until the excess is this far from 1
+DEVIATIONS = 6  # of a statistic among the shuffles, by which the series must exceed their mean
 RATIO = 1.15  # and this many times that mean, or in a large sample any slight misfit would count
 
 
@@ -72,10 +72,14 @@ def _excess(residuals: np.ma.MaskedArray) -> float:
     if not known.any():
         return 0.0
     scaled[np.isnan(scaled)] = random.choice(known, scaled.size - known.size)
-    shuffled = np.array([_statistics(random.permuted(scaled, axis=0)) for _ in range(SHUFFLES)])
-    usual = shuffled.mean(axis=0)
-    limits = np.maximum(usual + DEVIATIONS * shuffled.std(axis=0), RATIO * usual) + 1e-9
-    return float((_statistics(scaled) / limits).max())
+    found, shuffled = _statistics(scaled), list[np.ndarray]()
+    for count, plain in SHUFFLES.items():
+        shuffled += [_statistics(random.permuted(scaled, axis=0)) for _ in range(count)]
+        usual, deviation = np.mean(shuffled, axis=0), np.std(shuffled, axis=0, ddof=1)
+        excess = (found / (np.maximum(usual + DEVIATIONS * deviation, RATIO * usual) + 1e-9)).max()
+        if not 1 / plain < excess < plain:
+            break
+    return float(excess)
 
 
 def _statistics(residuals: np.ndarray) -> np.ndarray:

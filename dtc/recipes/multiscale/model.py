@@ -130,7 +130,7 @@ def _drop_lone_axes(seen: Survey, labels: np.ndarray) -> None:
     rows, offsets, _ = seen.graphs[-1]
     squares = offsets[:, :-1] ** 2
     owners, owned = squares.argmax(axis=0), squares.max(axis=0)
-    others = squares.sum(axis=0) - owned
+    others = squares.sum(axis=0) - owned * (1 + 1 / max(len(labels) - 1, 1))  # about their own mean
     lone = (owned > LONE * np.square(offsets[owners]).sum(axis=1)) & (owned > others)
     lone &= (others < LITTLE * others.sum()) & (np.bincount(labels)[labels[owners]] > 1)
     if lone.any():
