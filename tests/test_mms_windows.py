@@ -61,7 +61,7 @@ def test_times_alone_are_enough(tmp_path):
         ("time\n01/02/2017 12:00:00\n", ".*the day or the month first"),
         ("time\n2016-10-31 12:06\n", "row 2: .* to the second"),
         ("time\n\nyesterday\n", "row 3: cannot read 'yesterday'"),
-        ("time,probe\n2016-10-31T12:06:34,mms5\n", "row 2: the probe .*'mms5'"),
+        ("time,probe\n2016-10-31T12:06:34,mms5\n", "row 2: the probe 'mms5'"),
         ("time,label\n2016-10-31T12:06:34,1\n2016-10-31T13:06:34,\n", "row 3: it has no label"),
         ("label,time\n1,2016-10-31T12:06:34\n#N/A,2016-10-31T13:06:34\n", "row 3: it has no label"),
         ("time\n2016-10-31T12:06:34\n2016-10-31T12:06:34Z\n", "row 3: .* listed twice"),

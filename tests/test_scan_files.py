@@ -287,7 +287,7 @@ def test_times_are_right_across_a_leap_second():
         ({"field": np.ones((99, 3))}, "100 times, but 99 samples"),
         ({"field": np.full((100, 3), 2e-8)}, "must be in nT"),
         ({"field": np.full((100, 3), np.nan)}, "fewer than two samples"),
-        ({"data": np.arange(100) * 3600}, "3,600 s apart"),
+        ({"data": np.arange(100) * 3600}, "samples 3,600 s apart"),
         ({"data": np.arange(100) // 20 * 60}, "lost their seconds"),
         ({"data": 1.4e10 + np.arange(100)}, "seconds since 1970"),
         ({"data": np.arange(100) / 100}, "must last 10 s"),

@@ -1,12 +1,13 @@
 """`dtc scan`."""
 
+from argparse import SUPPRESS
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from dtc.cli.options import add_layout, add_output, positive, take_layout
 from dtc.cli.running import finish, stage
 from dtc.folders import Run, check_folder
-from dtc.scan.limits import Limits
 
 
 def add_parser(commands: Any) -> None:
@@ -17,13 +18,7 @@ def add_parser(commands: Any) -> None:
         usage="dtc scan FILE... --out DIR [options]",
     )
     add = command.add_argument
-    add(
-        "files",
-        type=Path,
-        nargs="+",
-        metavar="FILE",
-        help="any mission's CDF, a table of times and three components in nT, or a folder",
-    )
+    add("files", type=Path, nargs="+", metavar="FILE", help="a CDF, a table, or a folder of either")
     add_output(command)
     add(
         "--normal",
@@ -33,24 +28,13 @@ def add_parser(commands: Any) -> None:
         "once for each FILE. Write --normal=X,Y,Z if X is negative",
     )
     add("--frame", metavar="GSE|GSM", help="of a field or position that does not name its own")
-    add(
-        "--min-score",
-        type=float,
-        default=Limits.min_score,
-        metavar="S",
-        help="the lowest score listed (default: %(default)g)",
-    )
-    add(
-        "--min-peak-to-peak",
-        type=float,
-        default=Limits.min_peak_to_peak,
-        metavar="NT",
-        help="the smallest swing listed (default: %(default)g)",
-    )
+    limit = partial(add, type=float, default=SUPPRESS)  # the defaults are those of find_events
+    limit("--min-score", metavar="S", help="the lowest score listed (default: 1)")
+    limit("--min-peak-to-peak", metavar="NT", help="the smallest swing listed (default: 3)")
     add("--min-duration", metavar="TIME", help="the shortest pulse sought, as 20s (default: 1s)")
     add("--max-duration", metavar="TIME", help="the longest pulse sought (default: 5min)")
     add("--listed", type=Path, metavar="LIST", help="your own events, to compare in listed.csv")
-    add("--top", type=positive, default=20, metavar="N", help="candidates printed (default: 20)")
+    add("--top", type=positive, default=20, metavar="N", help="candidates drawn (default: 20)")
     add_layout(command)
     command.set_defaults(run=run)
 

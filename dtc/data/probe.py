@@ -1,5 +1,6 @@
 """One spacecraft's files or data, which are read an interval at a time."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
@@ -14,23 +15,16 @@ from dtc.data.space import vectors as v
 from dtc.data.space.frames import to_gsm
 from dtc.data.space.istp import MMS_FIELD
 from dtc.data.space.normal import EARTH_RADIUS_KM, to_lmn
-from dtc.data.space.segments import (
-    Segment,
-    distance_to,
-    first_at_each_time,
-    holes,
-    interpolated,
-    joined,
-    runs,
-)
+from dtc.data.space.segments import Segment, holes, joined, runs, track
 from dtc.data.space.tt2000 import MINUTE, SECOND, dates_between
 from dtc.errors import InputError
 
-POSITION_REACH = 5 * MINUTE  # a position is not carried further
 AS_IT_IS = 0.0, 0.0, 1.0  # with this normal, L, M and N are the field's own axes
 _MARGIN = 5 * SECOND  # read past an interval, so that its edges are filtered like its middle
 _SLACK = 30 * MINUTE
 _FOR_EVER = 2**62
+
+_log = logging.getLogger(__name__)
 
 
 class NoNormal(InputError):
@@ -86,13 +80,14 @@ class Probe:
                 _require_model(one, frame, usable, positions)
                 values = to_gsm(time, values, frame or "GSM")
             parts.append((time, values))
-            self.used.append(self._used(one, usable))
+            self.used += self._used(one, usable)
         from_mms = all(MMS_FIELD.fullmatch(one.description) and one.source for one in fields)
         time, values = (at_16_hz if from_mms else joined)(parts)
         inside = slice(*np.searchsorted(time, [start, end]))
         time, values = time[inside], values[inside]
         position = self._position(time, usable)
         if normal is None and (lost := np.isnan(position[:, 0])).any():
+            _log.warning("%s: left out %d samples with no position near", self.name, lost.sum())
             time, values, position = time[~lost], values[~lost], position[~lost]
         outward = None if normal is None else np.array(normal)
         b_lmn, breaks = to_lmn(values, position, outward), holes(time)
@@ -127,22 +122,14 @@ class Probe:
         """GSM, in Earth radii; NaN where none is near."""
         span = (time[0] - _SLACK, time[-1] + _SLACK) if len(time) else (0, 0)
         tracks = [(*v.samples(one, *span), self._frame(one) or "GSM") for one in positions]
-        known, orbit = first_at_each_time([(track[0], to_gsm(*track)) for track in tracks])
-        if not len(known):
-            return np.broadcast_to(np.nan, (len(time), 3))
-        position = interpolated(time, known, orbit) / EARTH_RADIUS_KM
-        if np.diff(known, prepend=time[0], append=time[-1]).max() > POSITION_REACH:
-            position[distance_to(known, time) > POSITION_REACH] = np.nan
-        return position
+        return track(time, [(one[0], to_gsm(*one)) for one in tracks]) / EARTH_RADIUS_KM
 
-    def _used(self, field: Dataset, positions: list[Dataset]) -> Used:
+    def _used(self, field: Dataset, positions: list[Dataset]) -> list[Used]:
         def named(series: Dataset, unnamed: str) -> str:
             return f"{series.description} ({self._frame(series) or unnamed})"
 
-        own = [one for one in positions if one.source == field.source] or positions
+        own = ([one for one in positions if one.source == field.source] or positions)[:1]
         position = named(own[0], "no frame named, so taken as GSM") if own else "none"
-        if own and own[0].source != field.source:
-            position += f" in {Path(own[0].source).name}"
         if self._frame(field) == "LMN":
             normal = "the field's own N"
         elif self.normal is None:
@@ -150,7 +137,8 @@ class Probe:
         else:
             normal = "({:.3g}, {:.3g}, {:.3g}), as given".format(*self.normal)
         unnamed = "no frame named" + ", so taken as GSM" * (self.normal is None)
-        return Used(Path(field.source).name, named(field, unnamed), position, normal)
+        words = named(field, unnamed), position, normal
+        return [Used(Path(one.source).name, *words) for one in [field, *own]]
 
 
 def _require_model(field: Dataset, frame: str, usable: list[Dataset], found: list[Dataset]) -> None:

@@ -1,5 +1,6 @@
 """A scan's page: a timeline, and the field around every candidate and every missed event."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,44 +28,30 @@ def write_scan_page(
     path: Path,
     scan: Scan,
     table: pd.DataFrame,
-    outcome: pd.DataFrame | None,
+    every_missed: list[int],
     findings: list[str],
     top: int,
 ) -> None:
-    """`table` is the catalogue, and `outcome` what became of each listed event."""
-    missed = np.array([] if outcome is None else outcome["drawn"].dropna()[:MOST_MISSED], int)
+    """`table` is the catalogue, and `every_missed` are indices of `scan.candidates`."""
+    missed = every_missed[:MOST_MISSED]
     sizes = np.cumsum([len(event) for event in scan.events])
     count = int(np.searchsorted(sizes, MOST_TRACES - len(missed), side="right"))
     # The missed events come first, so that they are among the traces that are kept whole.
-    events = [[int(index)] for index in missed] + [[i for i, _ in e] for e in scan.events[:count]]
-    own = described(scan, missed).drop(columns=["score", "polarity"]).assign(status="missed")
-    rows = pd.concat([own, table[:count]]) if len(own) else table[:count]
-    timeline = _Timeline(scan)
-    data = {
-        "rows": {name: _plain(column) for name, column in rows.items()},
-        "missed": len(missed),
-        "top": top,
-        "probes": scan.probes,
-        "colours": [cluster_colour(number) for number in range(len(scan.probes))],
-        "places": timeline.place(scan.candidates["time"][[event[0] for event in events]]),
-        **_traces(scan, events),
-        **timeline.data(),
-    }
-    write_chart_page(
-        "scan.html",
-        path,
-        data,
-        source=", ".join(scan.titles.values()),
-        findings=findings,
-        used=scan.used.to_dict("records"),
-        count=count,
-        total=len(table),
-        missed=len(missed),
-        all_missed=0 if outcome is None else outcome["drawn"].count(),
-        top=top,
-        colours=dict(zip(scan.probes, data["colours"], strict=True)),
-        days=_days(scan),
+    events = [[index] for index in missed] + [[i for i, _ in e] for e in scan.events[:count]]
+    own = (
+        described(scan, np.array(missed, int))
+        .drop(columns=["score", "polarity"])
+        .assign(status="missed")
     )
+    rows = pd.concat([own, table[:count]]) if len(own) else table[:count]
+    colours = {probe: cluster_colour(number) for number, probe in enumerate(scan.probes)}
+    data = {"rows": {name: _plain(column) for name, column in rows.items()}, "top": top}
+    data |= {"missed": len(missed), "probes": scan.probes, "colours": list(colours.values())}
+    data |= _traces(scan, events) | _timeline(scan, [event[0] for event in events])
+    # How many are on the page, and how many there are.
+    counts = {"candidates": (count, len(table)), "missed": (len(missed), len(every_missed))}
+    about = {"findings": findings, "colours": colours, "counts": counts, "days": _days(scan)}
+    write_chart_page("scan.html", path, data, scan=scan, top=top, **about)
 
 
 def _plain(column: pd.Series) -> np.ndarray:
@@ -80,17 +67,15 @@ def _traces(scan: Scan, events: list[list[int]]) -> dict[str, Any]:
         fields[number] = scan.snippet(indices[number])
     low, high = np.fmin.reduce(fields, axis=1), np.fmax.reduce(fields, axis=1)
     unit = (high - low).clip(1e-6) / LEVELS
-    levels = np.nan_to_num((fields - low[:, None]) / unit[:, None], nan=LEVELS + 1).round()
+    levels = np.nan_to_num((fields - low[:, None]) / unit[:, None], nan=LEVELS + 1)
+    levels = levels.round().astype(np.uint8).transpose(0, 2, 1)
     later = levels[WHOLE_TRACES:]
-    stride = next((s for s in (1, 2, 4) if later[:, ::s, 0].size <= POINTS), 8)
+    stride = next((s for s in (1, 2, 4) if later[:, 0, ::s].size <= POINTS), 8)
     firsts = np.cumsum([0, *map(len, events)])
     found = scan.candidates[indices]
     return {
         "firsts": firsts,
-        "fields": [
-            part.astype(np.uint8).transpose(0, 2, 1)
-            for part in (levels[:WHOLE_TRACES], later[:, ::stride])
-        ],
+        "fields": [levels[:WHOLE_TRACES], later[..., ::stride]],
         "low": low,
         "unit": unit,
         "durations": found["duration"].astype(np.float32),
@@ -102,47 +87,32 @@ def _traces(scan: Scan, events: list[list[int]]) -> dict[str, Any]:
 
 def _days(scan: Scan) -> list[tuple]:
     times, probes = scan.candidates["time"][scan.best], scan.probe_of[scan.best]
-    return sorted(
-        (
-            date_of(day.start),
-            day.probe,
-            in_words(day.scanned),
-            np.sum((probes == day.probe) & (times >= day.start) & (times < day.end)),
-        )
-        for day in scan.days
-    )
+    rows = []
+    for day in scan.days:
+        own = (probes == day.probe) & (times >= day.start) & (times < day.end)
+        rows.append((date_of(day.start), day.probe, in_words(day.scanned), own.sum()))
+    return sorted(rows)
 
 
-class _Timeline:
-    """All scanned time on one axis, in seconds. Gaps are cut out: bursts may be years apart."""
+def _timeline(scan: Scan, marked: list[int]) -> dict[str, Any]:
+    """All scanned time on one axis, in seconds. Gaps are cut out: bursts may be years apart.
 
-    def __init__(self, scan: Scan) -> None:
-        starts, ends = np.sort(np.concatenate([day.runs for day in scan.days]), axis=0).T
-        apart = starts[1:] - ends[:-1] > (ends - starts).sum() / MOST_BINS / len(scan.probes)
-        self._runs = np.column_stack([starts[np.append(True, apart)], ends[np.append(apart, True)]])
-        self._edges = np.append(0, np.diff(self._runs).cumsum()) / SECOND
-        self._scan = scan
-
-    def place(self, times: np.ndarray) -> np.ndarray:
-        return np.interp(times, self._runs.ravel(), self._edges.repeat(2)[1:-1])
-
-    def data(self) -> dict[str, Any]:
-        """Stretch i lies from `edges[i]` to `edges[i + 1]`. `starts` are their Unix times."""
-        starts = to_datetime64(self._runs[:, 0]).astype(np.int64) / SECOND
-        bands = [self._band(probe) for probe in self._scan.probes]
-        usual = max(100, *(np.nanmedian(band["high"][1]) for band in bands))  # nT
-        return {"edges": self._edges, "starts": starts, "bands": bands, "usual": usual}
-
-    def _band(self, probe: str) -> dict[str, np.ndarray]:
-        """Each bin as its start and its end, and then a NaN if a gap follows."""
-        bins = np.concatenate([day.overview for day in self._scan.days if day.probe == probe])
+    Stretch i lies from `edges[i]` to `edges[i + 1]`, and begins at the Unix time `starts[i]`.
+    """
+    starts, ends = np.sort(np.concatenate([day.runs for day in scan.days]), axis=0).T
+    apart = starts[1:] - ends[:-1] > (ends - starts).sum() / MOST_BINS / len(scan.probes)
+    runs = np.column_stack([starts[np.append(True, apart)], ends[np.append(apart, True)]])
+    edges = np.append(0, np.diff(runs).cumsum()) / SECOND
+    place = partial(np.interp, xp=runs.ravel(), fp=edges.repeat(2)[1:-1])
+    bands: list[list[np.ndarray]] = []
+    for probe in scan.probes:
+        bins = np.concatenate([day.overview for day in scan.days if day.probe == probe])
         bins = coarsen(bins[np.argsort(bins["start"])])
-        gap = np.append(
-            bins["start"][1:] - bins["end"][:-1] > (bins["end"] - bins["start"]).max(), 0
-        )
-        kept = np.column_stack([np.ones((len(bins), 2)), gap]).ravel() > 0
-        x = self.place(np.column_stack([bins["start"], bins["end"], bins["end"]]).ravel())
-        ranges = {
-            end: (bins[end].T[..., None] * [1, 1, np.nan]).reshape(2, -1) for end in ("low", "high")
-        }
-        return {name: values[..., kept] for name, values in (ranges | {"x": x}).items()}
+        bands.append([place(bins["start"]), place(bins["end"]), bins["low"].T, bins["high"].T])
+    return {
+        "edges": edges,
+        "starts": to_datetime64(runs[:, 0]).astype(np.int64) / SECOND,
+        "places": place(scan.candidates["time"][marked]),
+        "bands": bands,
+        "usual": max(100, *(np.median(high[1]) for *_, high in bands)),  # |B|, in nT
+    }

@@ -82,11 +82,13 @@ class ScanResult(Result):
         return scan_figure(self.scan, self._catalogue.iloc[rows])
 
     def report(self, path: str | Path) -> None:
-        tables = self._catalogue, self._outcome
-        write_scan_page(Path(path).expanduser(), self.scan, *tables, self._findings, self.top)
+        missed = [] if self._outcome is None else self._outcome["drawn"].dropna().tolist()
+        path = Path(path).expanduser()
+        write_scan_page(path, self.scan, self._catalogue, missed, self._findings, self.top)
 
     def _files(self, folder: Path) -> folders.Files:
-        files = {folders.CANDIDATES: partial(_write, self._catalogue), folders.REPORT: self.report}
+        files: dict = {folders.CANDIDATES: partial(_write, self._catalogue)}
+        files[folders.REPORT] = self.report
         old = folder / folders.LISTED
         if self._outcome is not None:
             return files | {old.name: partial(_write, self._outcome[OUTCOME_COLUMNS])}

@@ -9,7 +9,7 @@ import numpy as np
 from dtc.data.mms.events import Event
 from dtc.data.mms.grid import PADDING, PHASE
 from dtc.data.probe import Probe
-from dtc.data.space.segments import Segment, cadence, holes, runs
+from dtc.data.space.segments import Segment, cadence, holes
 from dtc.data.space.tt2000 import SECOND
 from dtc.errors import InputError
 from dtc.files import write_arrays
@@ -63,33 +63,32 @@ def scan_day(
 
     `faint` keeps pulses down to `FAINT`, for a scan of several probes.
     """
-    candidates, fields = [np.empty(0, CANDIDATE)], []
-    stretches, spans, too_short, bridged = [], [], 0.0, 0
+    candidates, bins, spans = [np.empty(0, CANDIDATE)], [np.empty(0, BIN)], [np.empty((0, 2), int)]
+    fields: list[np.ndarray] = []
+    too_short = 0.0
     segments = probe.segments(start - PADDING, end + PADDING, int(BRIDGED * WIDEST * SECOND))
+    samples_a_bin = 1 + sum(len(segment.time) for segment in segments) // MOST_BINS
     for segment in segments:
         own, wait = slice(*np.searchsorted(segment.time, [start, end])), cadence(segment.time)
         if not len(time := segment.time[own]):
             continue
         first, last = segment.time[0], segment.time[-1] + round(wait * SECOND)
+        span = max(first, start), min(last, end)
         if last - first < SHORTEST_SECONDS * SECOND or len(segment.time) < FEWEST_SAMPLES:
-            too_short += (min(last, end) - max(first, start)) / SECOND
+            too_short += (span[1] - span[0]) / SECOND
             continue
         if wait > SLOWEST:
             raise InputError(
-                f"{probe.used[0].file or probe.name}: the samples are {wait:,.0f} s apart; "
-                f"{SLOWEST} s is the most for a scan"
+                f"{probe.name}: samples {wait:,.0f} s apart are too slow: {SLOWEST} s is the most"
             )
-        whole = runs(time, holes(time))
-        edges = np.array([(time[run][0], time[run][-1] + round(wait * SECOND)) for run in whole])
-        edges[0, 0], edges[-1, 1] = max(first, start), min(last, end)
-        spans += np.minimum(edges, np.append(edges[1:, 0], end)[:, None]).tolist()
-        stretches += [(time[run], segment.b_lmn[own][run]) for run in whole]
-        bridged += len(whole) - 1
-        near = [event for event in listed if edges[0, 0] <= event.centre < edges[-1, 1]]
+        # A sample stands for one wait, which at a change of cadence may outlast a hole.
+        resumes = time[(after := holes(time) + 1)]
+        pauses = np.minimum(time[after - 1] + round(wait * SECOND), resumes - 1)
+        spans.append(np.column_stack([np.append(span[0], resumes), np.append(pauses, span[1])]))
+        bins.append(overview_bins(time, segment.b_lmn[own], samples_a_bin, span[1]))
+        near = [event for event in listed if span[0] <= event.centre < span[1]]
         candidates.append(_candidates(without_spikes(segment), start, end, limits, near, faint))
         fields += snippets(segment, candidates[-1])
-    size = 1 + sum(len(time) for time, _ in stretches) // MOST_BINS
-    bins = [overview_bins(*one, size, span[1]) for one, span in zip(stretches, spans, strict=True)]
     return Day(
         probe=probe.name,
         simulated=any(segment.simulated for segment in segments),
@@ -97,12 +96,12 @@ def scan_day(
         limits=np.array(limits.numbers),
         start=start,
         end=end,
-        runs=np.array(spans, np.int64).reshape(-1, 2),
-        bridged=bridged,
+        runs=np.concatenate(spans),
+        bridged=sum(len(runs) - 1 for runs in spans[1:]),
         too_short=too_short,
         candidates=np.concatenate(candidates),
         snippets=np.array(fields, np.float32).reshape(-1, len(SNIPPET_OFFSETS), 4),
-        overview=np.concatenate([np.empty(0, BIN), *bins]),
+        overview=np.concatenate(bins),
     )
 
 

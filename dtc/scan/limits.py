@@ -1,17 +1,15 @@
-"""What a candidate must reach to be listed. `dtc --help` reads this, so NumPy stays out."""
+"""What a candidate must reach to be listed."""
 
 import math
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING
+
+import numpy as np
 
 from dtc.data.tables.layout import parse_duration
 from dtc.errors import InputError
-
-if TYPE_CHECKING:
-    import numpy as np
 
 LONGEST_SECONDS = 300
 Duration = float | str | timedelta | None  # a plain number is seconds
@@ -48,7 +46,7 @@ class Limits:
         """What gives the same limits again."""
         return [self.min_score, self.min_peak_to_peak, self.shortest, self.longest]
 
-    def passed(self, candidates: "np.ndarray") -> "np.ndarray":
+    def passed(self, candidates: np.ndarray) -> np.ndarray:
         high = candidates["score"] >= self.min_score
         return high & (candidates["peak_to_peak"] >= self.min_peak_to_peak)
 

@@ -46,15 +46,15 @@ def compare(scan: Scan, listed: list[Event]) -> tuple[pd.DataFrame, np.ndarray]:
     return outcome.astype({"rank": "Int64", "drawn": "Int64"}), matched
 
 
-def _probes_meant(names: set[str | None], scanned: list[str]) -> dict[str | None, list[str]]:
-    """The scanned probes for each name in a list, which may be "Cluster 2", "c2" or only "2".
+def _probes_meant(names: set[str], scanned: list[str]) -> dict[str, list[str]]:
+    """The scanned probes for each name in a list, which may be "c2" or only "2".
 
     A table that is called after no spacecraft, and that the list never names, may be of any.
     """
 
     def means(name: str, probe: str) -> bool:
         known = spacecraft(probe) or probe.lower()
-        return known == (spacecraft(name) or name.lower()) or known[-1] == name.lower()
+        return known == name or known[-1] == name
 
     named = {probe for probe in scanned for name in names if name and means(name, probe)}
     unknown = [] if named else [probe for probe in scanned if not spacecraft(probe)]

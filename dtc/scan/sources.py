@@ -56,7 +56,7 @@ def data_probe(name: str | None, data: Any, position: Any, normal: Normal, layou
     if position is not None:
         timed = hasattr(position, "dims") or (isinstance(position, tuple) and np.ndim(position[0]))
         if not timed:
-            times = _row_times(data, layout) if np.ndim(position) > 1 else field.times
+            times = _row_times(data, layout) if np.ndim(position) > 1 else np.asarray(field.times)
             if (shape := np.shape(position)) not in ((3,), (len(times), 3)):
                 raise InputError(f"the position must be (3,) or ({len(times)}, 3), not {shape}")
             position = times, np.broadcast_to(position, (len(times), 3), subok=True)

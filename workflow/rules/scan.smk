@@ -79,7 +79,9 @@ use rule job as check_scan with:
 
 
 use rule job as time_events with:
-    """Time the scan of a simulated day, and the transient recipe."""
+    """Time the scan of a survey day, and the transient recipe."""
+    input:
+        raw=rules.fetch_backgrounds.output.folder,
     output:
         rows=f"{OUT}/events_speed.csv",
     params:

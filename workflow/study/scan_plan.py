@@ -95,4 +95,4 @@ def _day(day: date, probe: str, first: int, last: int, files: tuple[Path, ...] |
     start, end = max(first, day_span(day)[0]), min(last, day_span(day)[1])
     fetch_start = max(start - PADDING, day_span(date_of(first))[0])
     fetch_end = min(end + PADDING, day_span(date_of(last - 1))[1])
-    return Day(probe, *map(format_utc, (start, end, fetch_start, fetch_end)), files)
+    return Day._make([probe, *map(format_utc, (start, end, fetch_start, fetch_end)), files])

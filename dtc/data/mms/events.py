@@ -13,41 +13,29 @@ import pandas as pd
 from dtc.data.mms.names import PROBES
 from dtc.data.mms.times import format_utc
 from dtc.data.space.tt2000 import from_datetime64
-from dtc.data.tables.text import read_named
+from dtc.data.tables.text import naming, read_named
 from dtc.data.times import UnreadableTime, parse_times
-from dtc.errors import InputError, naming
+from dtc.errors import InputError
 
 MAX_EVENTS = 100_000
 # Headings, the preferred first, in lower case and without punctuation or the words in _FILLER.
 _HEADINGS = {
-    "centre": (
-        "centre",
-        "center",
-        "mid",
-        "middle",
-        "timestamp",
-        "datetime",
-        "epoch",
-        "peak",
-        "time",
-    ),
-    "date": ("date", "day"),
-    "start": ("start", "begin"),
-    "end": ("end", "stop"),
-    "probe": ("probe", "spacecraft", "sc", "scid", "satellite", "sat", "mms", "observatory"),
-    "file": ("series", "file", "filename"),
-    "label": ("label", "class"),
+    "centre": "centre center mid middle timestamp datetime epoch peak time",
+    "date": "date day",
+    "start": "start begin",
+    "end": "end stop",
+    "probe": "probe spacecraft sc scid satellite sat mms observatory",
+    "file": "series file filename",  # whose names may tell the probe
+    "label": "label class",
 }
 _FILLER = re.compile(r"(?<!date)time(?!stamp)|utc?$|^utc|^event(?=.)")
 _TO_THE_MINUTE = r"(?i)(?:^|[ T/])\d\d?:\d\d(?![:\d])|^\d{1,4}\W\w+\W\d{1,4}$"
-_SPACECRAFT = re.compile(
-    r"(?<![a-z])(?:(mms)\W?_?([1-4])|(c)(?:luster)?\W?_?([1-4])|(th)(?:emis)?\W?_?([a-e]))(?![a-z\d])"
-)
+_SPACECRAFT = re.compile(r"(?<![a-z])(mms[1-4]|c[1-4]|th[a-e])(?![a-z\d])")
 
 
 @dataclass(frozen=True)
 class Event:
-    probe: str | None
+    probe: str  # empty if the list names none
     centre: int  # TT2000
     label: str | None = None
     start: int = field(default=0, compare=False)  # both are the centre, if that alone was listed
@@ -64,15 +52,14 @@ def read_listed(source: Any) -> list[Event]:
 
 def read_events(path: Path) -> list[Event]:
     """The events of the MMS study: each once, with a probe, and with labels for all or none."""
-    rows, events = _by_row(path), {}
+    rows = _by_row(path)
+    events: dict[tuple[str, int], Event] = {}
     labelled, named = (any(getattr(e, key) for e in rows.values()) for key in ("label", "probe"))
     with naming(path):
         for number, event in rows.items():
-            probe = "mms" + (event.probe or "").removeprefix("mms") if named else "mms1"
+            probe = "mms" + event.probe.removeprefix("mms") if named else "mms1"
             if probe not in PROBES:
-                raise InputError(
-                    f"row {number}: the probe must be mms1 to mms4, not {event.probe!r}"
-                )
+                raise InputError(f"row {number}: the probe {event.probe!r} is not mms1 to mms4")
             if labelled and not event.label:
                 raise InputError(f"row {number}: it has no label, though others do")
             if (probe, event.centre) in events:
@@ -83,8 +70,8 @@ def read_events(path: Path) -> list[Event]:
 
 def spacecraft(text: str) -> str | None:
     """mms1, c2 or thb, for "MMS 1", "Cluster-2" or "thb_20080405"; None for any other text."""
-    found = _SPACECRAFT.search(text.lower())
-    return "".join(filter(None, found.groups())) if found else None
+    short = re.sub(r"(?<![a-z])(mms|c|th)(?:luster|emis)?[ _-]?", r"\1", text.lower())
+    return found[0] if (found := _SPACECRAFT.search(short)) else None
 
 
 def _by_row(source: Any) -> dict[int, Event]:
@@ -93,37 +80,25 @@ def _by_row(source: Any) -> dict[int, Event]:
         source = pd.DataFrame({"time": list(source)})
     with naming(source if is_path else ""):
         cells = read_named(Path(source).expanduser() if is_path else source, _heading)
-        columns = {
-            role: cells[name]
-            for role, names in _HEADINGS.items()
-            for name in reversed(names)
-            if name in cells
-        }
+        roles = {name: role for role, names in _HEADINGS.items() for name in names.split()[::-1]}
+        columns = {role: cells[name] for name, role in roles.items() if name in cells}
         if not columns.keys() & {"centre", "date", "start"}:
-            raise InputError(
-                "no column of times: the header must name centre_utc, or start and end"
-            )
+            raise InputError("no column of times: the header must name centre, or start and end")
         if not 0 < len(cells) <= MAX_EVENTS:
             raise InputError(f"it lists {len(cells):,} events; 1 to {MAX_EVENTS:,} are allowed")
         times = _times(columns)
     blank = pd.Series("", cells.index)
-    probes = columns.get(
-        "probe", columns.get("file", blank).map(lambda text: spacecraft(text) or "")
-    )
-    return {
-        number: Event(
-            spacecraft(probe) or _plain(probe, lower=False), centre, _plain(label), start, end
-        )
-        for number, probe, label, (start, centre, end) in zip(
-            cells.index, probes, columns.get("label", blank), times.T.tolist(), strict=True
-        )
-    }
+    named = zip(columns.get("probe", blank), columns.get("file", blank), strict=True)
+    probes = [spacecraft(probe or file) or _plain(probe) or "" for probe, file in named]
+    labels, (starts, centres, ends) = map(_plain, columns.get("label", blank)), times.tolist()
+    rows = zip(probes, centres, labels, starts, ends, strict=True)
+    return {number: Event(*row) for number, row in zip(cells.index, rows, strict=True)}
 
 
 def _heading(text: str) -> str | None:
     plain = re.sub(r"[^a-z\d]", "", text.lower())
     key = plain and (_FILLER.sub("", plain) or "time")
-    return key if any(key in names for names in _HEADINGS.values()) else None
+    return key if any(key in names.split() for names in _HEADINGS.values()) else None
 
 
 def _times(columns: dict[str, pd.Series]) -> np.ndarray:
@@ -157,8 +132,8 @@ def _times(columns: dict[str, pd.Series]) -> np.ndarray:
     return np.array([start, centre, end])
 
 
-def _plain(text: str, lower: bool = True) -> str | None:
+def _plain(text: str) -> str | None:
     """FTE and fte are one class, and so are 1 and 1.0."""
     with suppress(ValueError):
         return f"{float(text.replace(',', '.')):.15g}"
-    return (text.lower() if lower else text) or None
+    return text.lower() or None

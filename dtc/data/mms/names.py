@@ -11,7 +11,6 @@ from pathlib import Path
 from dtc.data.space.tt2000 import MINUTE, date_of, day_span, from_datetime64, utc_texts
 
 PROBES = ("mms1", "mms2", "mms3", "mms4")
-MODES = ("srvy", "brst")
 LONGEST_BURST = 30 * MINUTE  # an assumption: a name gives only the start
 
 _NAME = re.compile(

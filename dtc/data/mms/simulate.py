@@ -14,6 +14,11 @@ from dtc.files import atomic
 FILL = -1e31
 TIME_FILL = -(2**63)
 SUBSOLAR = (10.0, 0.0, 0.0)  # Earth radii; there L, M and N are GSM z, -y and x
+_TYPES = {
+    "i": ("CDF_TIME_TT2000", TIME_FILL),
+    "u": ("CDF_UINT4", 2**32 - 1),
+    "f": ("CDF_REAL4", FILL),
+}
 
 
 def write_cdf(
@@ -43,26 +48,24 @@ def write_cdf(
     track = np.broadcast_to(position, (len(time), 3))[known] * EARTH_RADIUS_KM
     orbit = np.stack([np.interp(orbit_time, time[known], axis) for axis in track.T], axis=1)
     flag = np.zeros(len(time)) if flag is None else flag
-    attributes = {
-        "Project": "STP>Solar-Terrestrial Physics",
-        "Descriptor": "FGM>Flux Gate Magnetometer",
-        "Logical_source": f"{probe}_fgm_{mode}_l2",
-        "Logical_file_id": name.removesuffix(".cdf"),
-        "Data_version": ".".join(map(str, version)),
-    }
+    attributes = {"Logical_source": f"{probe}_fgm_{mode}_l2"}
     if simulated:
         attributes[SIMULATED_ATTRIBUTE] = "These values are simulated. MMS did not measure them."
     variables = [
-        ("Epoch", time, "ns", None),
+        ("Epoch", time, "ns", ""),
         (f"{probe}_fgm_b_gsm_{mode}_l2", _with_magnitude(b_gsm), "nT", "Epoch"),
         (f"{probe}_fgm_flag_{mode}_l2", np.asarray(flag, dtype=np.uint32), " ", "Epoch"),
-        ("Epoch_state", orbit_time, "ns", None),
+        ("Epoch_state", orbit_time, "ns", ""),
         (f"{probe}_fgm_r_gsm_{mode}_l2", _with_magnitude(orbit), "km", "Epoch_state"),
     ]
     with atomic(folder / name) as partial, CDF(partial, cdf_spec={"Checksum": True}) as cdf:
         cdf.write_globalattrs({key: {0: value} for key, value in attributes.items()})
         for variable, values, unit, epoch in variables:
-            _write_variable(cdf, variable, values, unit, epoch, compress and epoch is not None)
+            kind, fill = _TYPES[values.dtype.kind]
+            form = {"Variable": variable, "Data_Type": getattr(CDF, kind), "Num_Elements": 1}
+            form |= {"Rec_Vary": True, "Dim_Sizes": list(values.shape[1:])}
+            said = {"UNITS": unit, "FILLVAL": [fill, kind]} | ({"DEPEND_0": epoch} if epoch else {})
+            cdf.write_var(form | {"Compress": 6 if compress and epoch else 0}, said, values)
     return folder / name
 
 
@@ -88,23 +91,3 @@ def _with_magnitude(vectors: np.ndarray) -> np.ndarray:
     vectors = np.asarray(vectors, dtype=np.float64)
     full = np.column_stack([vectors, np.linalg.norm(vectors, axis=1)])
     return np.nan_to_num(full, nan=FILL).astype(np.float32)
-
-
-def _write_variable(
-    cdf: CDF, name: str, values: np.ndarray, unit: str, epoch: str | None, compress: bool
-) -> None:
-    kind, fill = {
-        "i": ("CDF_TIME_TT2000", TIME_FILL),
-        "u": ("CDF_UINT4", 2**32 - 1),
-        "f": ("CDF_REAL4", FILL),
-    }[values.dtype.kind]
-    specification = {
-        "Variable": name,
-        "Data_Type": getattr(CDF, kind),
-        "Num_Elements": 1,
-        "Rec_Vary": True,
-        "Dim_Sizes": list(values.shape[1:]),
-        "Compress": 6 if compress else 0,
-    }
-    attributes = {"UNITS": unit, "FILLVAL": [fill, kind]} | ({"DEPEND_0": epoch} if epoch else {})
-    cdf.write_var(specification, attributes, values)

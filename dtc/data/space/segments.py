@@ -9,6 +9,7 @@ from scipy.ndimage import median_filter
 from dtc.data.space.tt2000 import SECOND
 
 LONGEST_WAIT = 2.9  # times the cadence nearby: one lost sample is no hole, and two are
+POSITION_REACH = 300 * SECOND
 Samples = tuple[np.ndarray, np.ndarray]  # rising TT2000 (n,), and vectors (n, 3)
 
 
@@ -49,7 +50,7 @@ def joined(parts: list[Samples]) -> Samples:
         new, reach = np.ones(len(time), bool), 0.6 * cadence(time[:1000]) * SECOND
         for earlier, _ in kept:
             if int(time[0] - earlier[-1]) <= reach:
-                new &= distance_to(earlier, time) > reach
+                new &= _distance_to(earlier, time) > reach
         if new.any():
             kept.append((time, values) if new.all() else (time[new], values[new]))
     return first_at_each_time(kept)
@@ -62,13 +63,24 @@ def first_at_each_time(parts: list[Samples]) -> Samples:
     return time, np.concatenate([vectors for _, vectors in parts])[first]
 
 
+def track(time: np.ndarray, orbits: list[Samples]) -> np.ndarray:
+    """The position at each time; NaN where none was given within `POSITION_REACH`."""
+    known, orbit = first_at_each_time(orbits)
+    if not len(known):
+        return np.full((len(time), 3), np.nan)
+    position = interpolated(time, known, orbit)
+    if np.diff(known, prepend=time[0], append=time[-1]).max() > POSITION_REACH:
+        position[_distance_to(known, time) > POSITION_REACH] = np.nan
+    return position
+
+
 def interpolated(at: np.ndarray, time: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     # Counted from the first sample, because a float cannot hold a TT2000 to the nanosecond.
     at, time = (at - time[0]).astype(float), (time - time[0]).astype(float)
     return np.stack([np.interp(at, time, values) for values in vectors.T], axis=1)
 
 
-def distance_to(known: np.ndarray, times: np.ndarray) -> np.ndarray:
+def _distance_to(known: np.ndarray, times: np.ndarray) -> np.ndarray:
     """From each of `times` to the nearest of the rising times `known`."""
     after = np.searchsorted(known, times)
     earlier, later = known.take(after - 1, mode="clip"), known.take(after, mode="clip")

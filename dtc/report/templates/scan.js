@@ -130,9 +130,12 @@ whenSeen("timeline", async () => {
     text: own.map((row) => plain(titleOf(row))), hoverinfo: "text", customdata: own, cliponaxis: false,
     mode: "markers", marker: { color: own.map(colourOf), size: total > 500 ? 5 : 9, ...more },
   });
-  const bands = (i) => data.bands.map(({ x, low, high }, probe) => ({
-    ...bandTrace(x, low[i], high[i], colours[probe], 0.45), mode: "lines", line: { color: colours[probe], width: 0.6 },
-  }));
+  const bands = (i) => data.bands.map(([from, to, low, high], probe) => {
+    const gapAfter = (bin) => from[bin + 1] - to[bin] > to[bin] - from[bin];
+    const drawn = (a, b) => span(0, from.length).flatMap((bin) => [a[bin], b[bin], ...(gapAfter(bin) ? [NaN] : [])]);
+    const band = bandTrace(drawn(from, to), drawn(low[i], low[i]), drawn(high[i], high[i]), colours[probe], 0.45);
+    return { ...band, mode: "lines", line: { color: colours[probe], width: 0.6 } };
+  });
   const traces = [bands(1), bands(0), [dots(span(missed, total)), dots(span(0, missed), { symbol: "x", color: GREY })]];
   // The field near perigee would flatten all the rest.
   const clips = [{ clipmax: 3 * data.usual }, { clipmin: -data.usual, clipmax: data.usual }, {}];

@@ -24,9 +24,7 @@ def run(
         if not found:
             missing.append(event)
         files |= found
-    if mirror:
-        advice = "Add the files, leave out mirror to download them, or use mms=injected"
-        require_enough(listed, missing, f"no FGM file in mirror={mirror}", advice)
-    else:
-        require_enough(listed, missing, "no FGM file on the servers")
+    advice = "Add the files, leave out mirror to download them, or use mms=injected" * bool(mirror)
+    place = f"in mirror={mirror}" if mirror else "on the servers"
+    require_enough(listed, missing, f"no FGM file {place}", advice)
     publish(files, folder)

@@ -1,4 +1,4 @@
-"""Time `dtc scan` on a simulated survey day, and fits of the transient recipe."""
+"""Time `dtc scan` on two survey days, and fits of the transient recipe."""
 
 import os
 import sys
@@ -10,7 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from dtc.data.mms.field import read_field
 from dtc.data.mms.grid import RATE, STEP
+from dtc.data.mms.names import find_cdfs
 from dtc.data.mms.simulate import turbulence, write_cdf
 from dtc.data.mms.times import parse_utc
 from workflow.study.speed.rows import Row, row, whole_process, writes_rows
@@ -20,14 +22,18 @@ SHAPES = (104, 1440), (100_000, 128), (1000, 20_000)
 
 
 @writes_rows
-def run(estimator: dict[str, Any], repeats: int) -> Iterator[Row]:
+def run(raw: Path, estimator: dict[str, Any], repeats: int) -> Iterator[Row]:
     rng = np.random.default_rng(0)
-    with TemporaryDirectory() as folder:
-        time = parse_utc("2016-12-03") + STEP * np.arange(86_400 * RATE)
-        file = write_cdf(Path(folder), time, turbulence(len(time), RATE, rng), compress=True)
-        command = sys.executable, "-m", "dtc", "scan", file, "--out", folder
-        runs = [_in_cpu_time(*command) for _ in range(repeats)]
-    yield row("dtc scan: a simulated survey day, whole process", runs)
+    time = parse_utc("2016-12-03") + STEP * np.arange(86_400 * RATE)
+    # The longest real burst, which is also the liveliest, run back and forth. N is GSM's x.
+    burst = max((segment.b_lmn for segment in read_field(find_cdfs(raw))), key=len)
+    lively = np.resize(np.vstack([burst, burst[::-1]]), (len(time), 3))[:, ::-1] * [1, -1, 1]
+    for kind, field in {"simulated": turbulence(len(time), RATE, rng), "lively": lively}.items():
+        with TemporaryDirectory() as folder:
+            file = write_cdf(Path(folder), time, field, compress=True)
+            command = sys.executable, "-m", "dtc", "scan", file, "--out", folder
+            runs = [_in_cpu_time(*command) for _ in range(repeats)]
+        yield row(f"dtc scan: a {kind} survey day, whole process", runs)
     # Not before, because a child's peak memory starts at that of its parent.
     from dtc.estimator import DTC
 

@@ -10,11 +10,10 @@ from functools import cached_property, partial
 from pathlib import Path
 from urllib.parse import urlencode
 
-from dtc.data.mms.names import LONGEST_BURST, MODES, PROBES, FileName, find_cdfs, newest, parse_name
+from dtc.data.mms.names import LONGEST_BURST, FileName, find_cdfs, newest, parse_name
 from dtc.data.mms.times import format_utc
 from dtc.data.space.istp import open_cdf
 from dtc.data.space.tt2000 import date_of
-from dtc.errors import InputError
 from workflow.study.archives.download import (
     Client,
     DownloadError,
@@ -34,14 +33,6 @@ class Query:
     start: int
     end: int
     exact: bool = False  # only the file whose name gives `start`
-
-    def __post_init__(self) -> None:
-        if self.probe not in PROBES:
-            raise InputError(f"the probe must be one of {', '.join(PROBES)}, not {self.probe!r}")
-        if self.mode not in MODES:
-            raise InputError(f"the mode must be srvy or brst, not {self.mode!r}")
-        if self.end <= self.start:
-            raise InputError(f"the end must come after the start: {self}")
 
     def __str__(self) -> str:
         interval = f"{format_utc(self.start)} to {format_utc(self.end)}"

@@ -8,7 +8,7 @@ import numpy as np
 
 from dtc.data.dataset import Dataset
 from dtc.data.mms.events import Event
-from dtc.data.mms.field import Segment, read_field
+from dtc.data.mms.field import LONGEST_HOLE, Segment, read_field
 from dtc.data.mms.grid import RATE, STEP, window_span
 from dtc.data.mms.names import newest
 from dtc.data.space.tt2000 import date_of
@@ -30,7 +30,7 @@ def event_windows(paths: list[Path], events: list[Event], length: int) -> Datase
         spans = {event: window_span(event.centre, length) for event in group}
         first, last = min(spans.values())[0], max(spans.values())[1]
         own = [path for name, path in files.items() if name.probe == probe]
-        segments = read_field(own, first, last)
+        segments = read_field(own, first - LONGEST_HOLE, last + LONGEST_HOLE)
         simulated |= any(segment.simulated for segment in segments)
         windows |= {event: _cut(segments, start, length) for event, (start, _) in spans.items()}
     labels = [event.label for event in events]
