@@ -10,7 +10,6 @@ from dtc.data.dataset import Dataset
 from dtc.data.series import count_distinct
 from dtc.features.graph import Graph, connect
 from dtc.features.parallel import own_threads
-from dtc.features.projection import on_sphere
 from dtc.recipes.base import Model
 from dtc.recipes.multiscale.anchors import Anchors
 from dtc.recipes.multiscale.counting import COUNTS, count_evidence
@@ -23,9 +22,6 @@ from dtc.recipes.multiscale.survey import Survey
 from dtc.recipes.multiscale.verdict import SAMPLE, Observed, judge, with_shared_blanks
 from dtc.storage import prefixed, under
 from dtc.verdict import Stability
-
-LONE = 0.6  # the share of a series that lies along one axis, from which the axis is that series
-LITTLE = 0.05  # of the other series' variance
 
 
 class RecipeModel(Model):
@@ -44,7 +40,6 @@ class RecipeModel(Model):
     @classmethod
     def fit(cls, seen: Survey, memberships: np.ndarray, examples: Iterable[int] = ()) -> Self:
         """From each sampled series' share in each cluster. `examples` are rows of the sample."""
-        _drop_lone_axes(seen, memberships.argmax(axis=1))
         anchors, labels = Anchors.fit(seen.graphs, memberships, examples)
         evidence = evidence_kind(seen.encoder).fit(seen.first_features, labels, len(anchors.edges))
         self = cls(seen.encoder, anchors, evidence)
@@ -118,27 +113,6 @@ class RecipeModel(Model):
             if max(evidence, key=evidence.__getitem__, default=0) <= MOST_SLICES:
                 return evidence
         return best_partition(graphs, islands, distinct)[1]  # slower, and may overrule the above
-
-
-def _drop_lone_axes(seen: Survey, labels: np.ndarray) -> None:
-    """Remove from `seen` each axis of the values that is one outlier, and so would give it away.
-
-    The other series lose next to nothing by that. A cluster of one keeps its axis.
-    """
-    if seen.encoder.describer.views[-1] != "values":
-        return
-    rows, offsets, _ = seen.graphs[-1]
-    squares = offsets[:, :-1] ** 2
-    owners, owned = squares.argmax(axis=0), squares.max(axis=0)
-    others = squares.sum(axis=0) - owned * (1 + 1 / max(len(labels) - 1, 1))  # about their own mean
-    lone = (owned > LONE * np.square(offsets[owners]).sum(axis=1)) & (owned > others)
-    lone &= (others < LITTLE * others.sum()) & (np.bincount(labels)[labels[owners]] > 1)
-    if lone.any():
-        projection = seen.encoder.projections[-1]
-        projection.axes[:, lone] = 0
-        offsets[:, -1] = np.sqrt(offsets[:, -1] ** 2 + squares[:, lone].sum(axis=1))
-        offsets[:, :-1][:, lone] = 0
-        rows[:] = on_sphere(offsets[:, :-1] * projection.whitening)
 
 
 def evidence_kind(encoder: Encoder) -> type[WordEvidence] | type[MeanEvidence]:

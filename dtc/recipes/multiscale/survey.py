@@ -6,13 +6,15 @@ import numpy as np
 
 from dtc.features.graph import Graph, connect
 from dtc.features.parallel import in_parallel
-from dtc.features.projection import COMPONENTS
+from dtc.features.projection import COMPONENTS, Projection
 from dtc.recipes.multiscale.drift import runs_of
 from dtc.recipes.multiscale.encoder import Encoder, parts
 from dtc.recipes.multiscale.views import WORDS, Describer, views_for
 
 UNIT_SERIES = 128  # read to measure units
 UNIT_VALUES = 2**20
+LONE = 0.7  # the share of a series that lies along one axis, from which the axis is that series
+LITTLE = 0.02  # of the other series' variance
 
 
 class Survey(NamedTuple):
@@ -52,7 +54,21 @@ def survey(
     encoder.describer = describer
 
     def project(place: int) -> Graph:
-        view = views[place]
-        return connect(*encoder.projections[place].fit(features[view], view == "words"))
+        own = features[views[place]]
+        projected = encoder.projections[place].fit(own, views[place] == "words")
+        if views[place] == "values" and len(lone := _lone_rows(projected.offsets)):
+            encoder.projections[place] = again = Projection(*encoder.projections[place].axes.shape)
+            again.fit(np.delete(own, lone, axis=0), False)
+            projected = again(own)
+        return connect(*projected)
 
     return Survey(encoder, in_parallel(project, range(len(views))), features[views[0]])
+
+
+def _lone_rows(offsets: np.ndarray) -> np.ndarray:
+    """Outliers with an axis that the others hardly use. A saved model would give them away."""
+    squares, n = offsets[:, :-1] ** 2, len(offsets)
+    owners, owned = squares.argmax(axis=0), squares.max(axis=0)
+    others = squares.sum(axis=0) - owned * n / max(n - 1, 1)  # about their own mean
+    lone = (owned > LONE * np.square(offsets[owners]).sum(axis=1)) & (owned > others)
+    return owners[lone & (others < LITTLE * others.sum()) & (n > 7)]

@@ -13,9 +13,9 @@ from dtc.estimator import DTC
 from workflow.study.baselines.cobras import cobras, dtw_affinities
 from workflow.study.data.store import load_dataset, load_task
 from workflow.study.scoring.results import write_results
+from workflow.study.scoring.trust import resampled
 
 ROUNDS = 3
-KEPT_SHARE = 0.9  # the recipe ignores the seed, so each trial takes its own sample of the series
 PAIRS = 50  # that COBRAS-TS may ask about, or as many as we get names if that is more
 
 
@@ -26,9 +26,7 @@ def run(
     affinities = dtw_affinities(values) if peer else None
     rows = []
     for trial in range(trials):
-        part = np.random.default_rng(trial).permutation(len(values))[
-            : int(KEPT_SHARE * len(values))
-        ]
+        part = resampled(len(values), trial)
         classes = np.asarray(dataset.labels)[part]
         found = dict(_rounds(DTC(k, **estimator), values[part], classes))
         found["nearest random example"] = _nearest(values[part], classes, ROUNDS * k)
@@ -36,7 +34,7 @@ def run(
             labels = cobras(affinities[np.ix_(part, part)], classes, max(PAIRS, ROUNDS * k), trial)
             found["COBRAS-TS"] = ari(classes, labels)
         rows += [(dataset.title, method, trial, score) for method, score in found.items()]
-    write_results(pd.DataFrame(rows, columns=["dataset", "method", "trial", "ari"]), scores)
+    write_results(pd.DataFrame(rows, columns=["dataset", "measure", "trial", "value"]), scores)
 
 
 def _rounds(model: DTC, values: np.ndarray, classes: np.ndarray) -> Iterator[tuple[str, float]]:

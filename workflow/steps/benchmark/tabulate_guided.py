@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-import pandas as pd
-
 from dtc.files import write_text
 from workflow.study.figures.markup import markdown
-from workflow.study.scoring.groups import members, spread
+from workflow.study.scoring.groups import group_means
 from workflow.study.scoring.results import read_results, write_results
 
 NOTE = (
@@ -18,13 +16,6 @@ NOTE = (
 
 def run(scores: list[Path], groups: Path, csv: Path, md: Path) -> None:
     table = read_results(*scores)
-    shared = table.dataset[table.method == "COBRAS-TS"]
-    columns = {}
-    for group, names in (members(groups) | {"where COBRAS-TS ran": [*shared]}).items():
-        if len(own := table[table.dataset.isin(names)]):
-            by_trial = own.pivot_table("ari", ["trial", "dataset"], "method", sort=False)
-            means = by_trial.dropna(axis=1).groupby("trial").mean()
-            columns[f"{group} ({own.dataset.nunique()})"] = means.apply(spread)
-    cells = pd.DataFrame(columns).reindex(table.method.unique()).fillna("")
-    write_results(table.pivot_table("ari", "dataset", "method", sort=False).reset_index(), csv)
-    write_text(md, f"{markdown(cells.reset_index(names=''))}\n{NOTE}\n")
+    shared = {"where COBRAS-TS ran": [*table.dataset[table.measure == "COBRAS-TS"]]}
+    write_results(table.pivot_table("value", "dataset", "measure", sort=False).reset_index(), csv)
+    write_text(md, f"{markdown(group_means(table, groups, shared))}\n{NOTE}\n")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -15,18 +15,19 @@ from dtc.data.series import z_normalize
 from dtc.estimator import DTC
 from dtc.recipes.base import Options
 from dtc.recipes.multiscale import recipe
+from dtc.verdict import Kind
 from workflow.study.speed.timing import Run, timed
 
-KEPT_SHARE = 0.9
+KINDS = (*get_args(Kind), None)  # a verdict is written as its place here
 OTHER_DRAWS = 4  # of the kernels, at most
 PROBABILITY_BINS = (0, 0.6, 0.8, 0.95, 1)
+# `series` is how many a value is the mean of, where sets are pooled by series.
+COLUMNS = ["measure", "trial", "value", "series"]
 
 
-class Measure(NamedTuple):
-    measure: str
-    trial: int
-    value: float
-    series: int = 0  # how many a value is the mean of, where sets are pooled by series
+def resampled(count: int, trial: int) -> np.ndarray:
+    """A random 90% of the rows. The recipe ignores the seed, so this is what trials differ in."""
+    return np.random.default_rng(trial).permutation(count)[: round(0.9 * count)]
 
 
 def measure_trust(
@@ -34,49 +35,43 @@ def measure_trust(
 ) -> tuple[list[Run], pd.DataFrame]:
     """The timed fit of each seed, and a row for each measure and trial."""
     k = len(np.unique(truth))
-
-    def fit(rows: np.ndarray, seed: int, n_clusters: Any = k) -> DTC:
-        return DTC(n_clusters, **estimator).set_params(random_state=seed).fit(series[rows])
-
-    every = np.arange(len(series))
-    model, chosen = fit(every, 0), fit(every, 0, "auto")
-    assert model.stability_
-    rows = [
-        Measure("ari_chosen", 0, ari(truth, chosen.labels_)),
-        Measure("k_given", 0, k),
-        Measure("k_chosen", 0, chosen.n_clusters_),
-        Measure("stability", 0, model.stability_.score),
+    model, chosen = (DTC(count, **estimator).fit(series) for count in (k, "auto"))
+    rows: list[tuple[Any, ...]] = [
+        ("ARI, k chosen", 0, ari(truth, chosen.labels_)),
+        ("classes", 0, k),
+        ("k chosen", 0, chosen.n_clusters_),
+        ("verdict, k given", 0, KINDS.index(model.stability_.kind)),
+        ("verdict, k chosen", 0, KINDS.index(chosen.stability_.kind)),
     ]
     runs = []
     for seed in range(trials):
-        order = np.random.default_rng(seed).permutation(every)
-        run = timed(partial(fit, order, seed))
-        runs.append(run._replace(result=run.result.labels_[order.argsort()]))
-        part = order[: round(KEPT_SHARE * len(order))]
-        resampled = fit(part, seed).labels_
+        fit = DTC(k, **estimator).set_params(random_state=seed).fit_predict
+        order, part = (
+            np.random.default_rng(seed).permutation(len(truth)),
+            resampled(len(truth), seed),
+        )
+        run, again = timed(partial(fit, series[order])), fit(series[part])
+        runs.append(run._replace(result=run.result[order.argsort()]))
         rows += [
-            Measure("ari", seed, ari(truth, runs[-1].result)),
-            Measure("ari_resampled", seed, ari(truth[part], resampled)),
-            Measure("with_resampled", seed, ari(model.labels_[part], resampled)),
-            *_calibration(model.probabilities_[part], resampled, seed),
+            ("ARI, k given", seed, ari(truth[order], run.result)),
+            ("ARI on a random 90%", seed, ari(truth[part], again)),
+            ("ARI between two seeds' labels", seed, ari(model.labels_[order], run.result)),
+            ("ARI between fits to all and to 90%", seed, ari(model.labels_[part], again)),
+            *_calibration(model.probabilities_[part], again, seed),
         ]
-    for trial, (one, other) in enumerate(pairwise(runs)):
-        rows.append(Measure("between_seeds", trial, ari(one.result, other.result)))
     read = z_normalize(series) if estimator.get("normalize") else series
     for draw in range(min(trials, OTHER_DRAWS)):
-        labels = recipe.fit(read, Options(k, settings={"draw": draw + 1}, labels_only=True)).labels
-        rows.append(Measure("ari_other_kernels", draw, ari(truth, labels)))
-    table = pd.DataFrame(rows)
-    table.insert(0, "dataset", name)
-    return runs, table
+        labels = recipe.fit(read, Options(k, settings={"draw": draw + 1})).labels
+        rows.append(("ARI by overall, with other kernels", draw, ari(truth, labels)))
+    return runs, pd.DataFrame(rows, columns=COLUMNS).assign(dataset=name)[["dataset", *COLUMNS]]
 
 
-def _calibration(probabilities: np.ndarray, resampled: np.ndarray, trial: int) -> Iterator[Measure]:
+def _calibration(shares: np.ndarray, again: np.ndarray, trial: int) -> Iterator[tuple[Any, ...]]:
     """By bins of the top probability: its mean, and the share of series that keep their cluster."""
-    labels, top = probabilities.argmax(axis=1), probabilities.max(axis=1)
-    overlaps = confusion_matrix(resampled, labels, labels=range(probabilities.shape[1]))
-    kept = linear_sum_assignment(overlaps, maximize=True)[1][resampled] == labels
+    labels, top = shares.argmax(axis=1), shares.max(axis=1)
+    overlaps = confusion_matrix(again, labels, labels=range(shares.shape[1]))
+    kept = linear_sum_assignment(overlaps, maximize=True)[1][again] == labels
     for low, high in pairwise(PROBABILITY_BINS):
         if (inside := (low < top) & (top.round(9) <= high)).any():
-            for name, values in (("probability", top), ("kept", kept)):
-                yield Measure(f"{name} {low} to {high}", trial, values[inside].mean(), inside.sum())
+            for name, values in (("its mean", top), ("kept their cluster", kept)):
+                yield f"{low} to {high}: {name}", trial, values[inside].mean(), inside.sum()
