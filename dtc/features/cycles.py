@@ -9,6 +9,7 @@ from dtc.data.dataset import Dataset
 from dtc.data.series import fill_gaps, slices, z_normalize
 from dtc.errors import InputError
 from dtc.features.sampling import spaced_rows
+from dtc.features.words import run_means
 
 SECONDS = {"day": 86400.0, "week": 604800.0, "year": 31556952.0}
 # Without a clock: the steps that a day, week or year has at the usual rates of sampling.
@@ -38,23 +39,22 @@ class Cycle:
         clock = np.arange(width) if seconds is None else seconds[0]
         step, best, most = np.median(np.diff(clock)), None, -np.inf if required else 0.0
         some = dataset.take(spaced_rows(dataset.values, 64))
-        x = _without_trend(z_normalize(fill_gaps(some.values))) if periods else some.values
+        values = z_normalize(fill_gaps(some.values)) if periods else some.values
+        fewest = 2 if required else FEWEST_CYCLES * (2 if seconds is None else 1)
         for name, period in periods.items():
             steps = round(period / step)
-            if steps < FEWEST_PHASES or np.ptp(clock) + 2 * step < period * (
-                FEWEST_CYCLES - required
-            ):
+            if steps < FEWEST_PHASES or np.ptp(clock) + 2 * step < period * fewest:
                 continue
             phases = steps // -(-steps // MOST_PHASES)
             cycle = cls(name, period, phases, float(clock[0]), not (some.values < 0).any())
-            places, half = cycle.places(some), width // 2
+            x, places, half = _less_mean(values, steps), cycle.places(some), width // 2
             first = _means(x[..., :half], places[:, :half], phases)
             second = _means(x[..., half:], places[:, half:], phases)
             first, second = np.nan_to_num([first, second])
             variance = (first * second).mean()
             repeats = (z_normalize(first) * z_normalize(second)).mean(axis=2).max(axis=1)
             # A few phases correlate by chance more easily than many.
-            clear = np.median(repeats) > REPEATS + 1 / phases
+            clear = np.quantile(repeats, 0.25 if seconds is None else 0.5) > REPEATS + 1 / phases
             if (required or clear) and variance > LONGER_BY * most:
                 best, most = cycle, max(variance, 0)
         return best
@@ -96,7 +96,8 @@ def _means(x: np.ndarray, places: np.ndarray, phases: int) -> np.ndarray:
     return (sums / np.where(counts > 0, counts, np.nan)).reshape(*x.shape[:2], phases)
 
 
-def _without_trend(x: np.ndarray) -> np.ndarray:
-    """Folded, a steady rise would look like a cycle."""
-    ramp = z_normalize(np.arange(x.shape[2], dtype=float))
-    return x - (x @ ramp / len(ramp))[..., None] * ramp
+def _less_mean(x: np.ndarray, steps: int) -> np.ndarray:
+    """Less the mean of the cycle around each step, since a folded trend looks like a cycle."""
+    steps = min(steps, x.shape[2])
+    starts = np.clip(np.arange(x.shape[2]) - steps // 2, 0, x.shape[2] - steps)
+    return x - run_means(x, starts, starts + steps)

@@ -41,8 +41,9 @@ class Projection:
             centred *= self.weights
         size = min(n, components + SPARE_COMPONENTS)
         basis = np.random.default_rng(0).standard_normal((n, size), np.float32)
+        gram = centred @ centred.T if n < 2 * 2 * ITERATIONS * size else None  # if it is cheaper
         for _ in range(ITERATIONS):
-            basis = np.linalg.qr(centred @ (basis.T @ centred).T).Q
+            basis = np.linalg.qr(centred @ (basis.T @ centred).T if gram is None else gram @ basis).Q
         sketch = (basis.T @ centred).astype(float)
         energies, rotation = np.linalg.eigh(sketch @ sketch.T)
         energies, rotation = energies[::-1][:components], rotation[:, ::-1][:, :components]

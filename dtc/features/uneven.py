@@ -14,10 +14,13 @@ from dtc.features.sampling import spaced_rows
 OVERSAMPLING = 4  # frequencies tried within the width of a peak
 # Uneven times reveal frequencies far above the mean rate of sampling: this many times it.
 ABOVE_MEAN_RATE = 32
-MOST_FREQUENCIES = 2**19
+FEWEST_CYCLES_TRIED, MOST_CYCLES_TRIED = 2**14, 2**17  # in a series' span
 ALIAS_PENALTY = 0.02  # a peak that is e times faster must be 2% higher
 FEWEST_CYCLES = 3
 MOST_POINTS = 512
+# The difference that counts as 1 in: log period, log amplitude, skew, the period's share of the
+# variance, and the second harmonic against the first (two numbers, which tell a dip from a ramp).
+NOTABLE = np.array([1.4, 0.7, 0.5, 0.2, 0.2, 0.2])
 
 
 def own_samples(dataset: Dataset) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -35,54 +38,55 @@ def own_samples(dataset: Dataset) -> Iterator[tuple[np.ndarray, np.ndarray]]:
 
 def strongest_period(times: np.ndarray, values: np.ndarray) -> float:
     """The highest peak of the periodogram, by an FFT on a grid so fine that rounding is slight."""
-    span = np.ptp(times) or 1.0
-    # Times on a grid show nothing faster than the grid does.
-    finest = max(np.diff(times).min(initial=span), span / (ABOVE_MEAN_RATE * 2 * len(times)))
-    size = min(2 * MOST_FREQUENCIES, 2 ** int(np.ceil(np.log2(OVERSAMPLING * span / finest))))
+    span, waits = np.ptp(times) or 1.0, np.diff(times)
+    most = int(np.clip(ABOVE_MEAN_RATE * len(times), FEWEST_CYCLES_TRIED, MOST_CYCLES_TRIED))
+    step = waits[waits > 0].min(initial=span)
+    if np.allclose(waits / step, np.rint(waits / step), 0, 0.01):  # a grid shows nothing faster
+        most = min(most, int(span / step / 2) + 1)
+    size = 2 ** int(np.ceil(np.log2(2 * OVERSAMPLING * most)))
     places = np.rint((times - times[0]) / span * size / OVERSAMPLING).astype(int)
-    heights = np.abs(np.fft.rfft(np.bincount(places, values - values.mean(), size)))
-    frequencies = np.arange(1, max(2, min(len(heights), int(OVERSAMPLING * span / finest / 2))))
-    best = (heights[frequencies] * (1 - ALIAS_PENALTY * np.log(frequencies))).argmax()
-    return float(OVERSAMPLING * span / frequencies[best])
+    spectrum = np.fft.rfft(np.bincount(places, values - values.mean(), size).astype(np.float32))
+    heights = np.abs(spectrum[1 : OVERSAMPLING * most])
+    heights *= 1 - ALIAS_PENALTY * np.log(np.arange(1, len(heights) + 1, dtype=np.float32))
+    return float(OVERSAMPLING * span / (1 + heights.argmax()))
 
 
 def periodic_share(dataset: Dataset) -> float:
     """The share of the series that repeat with a period which chance would not give."""
     found = []
-    for times, values in own_samples(dataset.take(spaced_rows(dataset.values, 32))):
-        period, _, _, _, power, _, _ = _rhythm((times, values))
-        # Noise gives a power of 2 / n on average, and the log of the trials times that at most.
-        beyond_chance = power * len(times) / 2 > np.log(ABOVE_MEAN_RATE * len(times)) + 3
-        found.append(beyond_chance and np.ptp(times) > FEWEST_CYCLES * np.exp(period))
+    for times, values in own_samples(dataset.take(spaced_rows(dataset.values, 24))):
+        log_period, _, _, power, _, _ = _rhythm((times, values))
+        # Noise gives a power of 2 / n on average, and about the log of the trials times that at most.
+        beyond_chance = power * len(times) / 2 > np.log(FEWEST_CYCLES_TRIED) + 2
+        found.append(beyond_chance and np.ptp(times) > FEWEST_CYCLES * np.exp(log_period))
     return float(np.reshape(found, (-1, dataset.values.shape[1])).any(axis=1).mean())
 
 
 @dataclass(frozen=True)
 class Rhythm:
-    """Describes a series by its period, size and shape."""
+    """Describes a series by its period, amplitude and shape."""
 
-    sized: bool  # level and amplitude count
+    sized: bool  # amplitude counts
 
     @own_threads()
     def __call__(self, dataset: Dataset) -> np.ndarray:
         """Each measure as a channel of constant value, (n, channels × measures, MIN_LENGTH)."""
-        measures = np.array(in_parallel(_rhythm, own_samples(dataset)))
-        measures[:, 1:3] *= self.sized
+        measures = np.array(in_parallel(_rhythm, own_samples(dataset))) / NOTABLE
+        measures[:, 1] *= self.sized
         return measures.reshape(len(dataset), -1, 1).repeat(MIN_LENGTH, axis=2)
 
 
 def _rhythm(samples: tuple[np.ndarray, np.ndarray]) -> list[float]:
-    """Log period, level, log amplitude, skew, the period's share of the variance, and the second
-    harmonic against the first (two numbers), which tells a sawtooth from an eclipse."""
+    """The measures of `NOTABLE`."""
     times, values = samples
-    low, level, high = np.percentile(values, [5, 50, 95])
+    low, high = np.percentile(values, [5, 95])
     x = z_normalize(values.clip(low - (high - low) / 2, high + (high - low) / 2))
     period = strongest_period(times, x)
     wave = np.exp(-2j * np.pi * (times - times[0]) / period)
     first, second = np.mean(x * wave), np.mean(x * wave**2)
     shape = second * np.exp(-2j * np.angle(first)) / max(abs(first), 0.1)
-    size = np.log(high - low or 1e-3 * abs(level) or 1)
-    return [np.log(period), level, size, np.mean(x**3), 2 * abs(first) ** 2, shape.real, shape.imag]
+    size = np.log(high - low or 1e-3 * abs(high) or 1)
+    return [np.log(period), size, np.mean(x**3), 2 * abs(first) ** 2, shape.real, shape.imag]
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,10 @@ from dtc.features.parallel import in_parallel
 
 DEPTHS = (3, 10, 40)  # steps of diffusion: compact clusters need few, and winding ones many
 PLAIN_DEPTH = 10
+SPARE_COMPONENTS = 8  # diffusion wipes out all but about k directions, so few more are carried
 OWN_SHARE = 0.02  # of a row, kept through diffusion so that distinct series stay distinct
 JUDGING_NEIGHBOURS = 3
-TEMPERATURE = 0.03  # a proposal that scores 3% less has 1/e of the weight
+TEMPERATURE = 0.025  # a proposal that scores 2.5% less has 1/e of the weight
 STARTS = 6
 VOTING_ROUNDS = 5
 
@@ -40,12 +41,13 @@ def propose(graphs: list[Graph], k: int) -> Proposals:
     """Diffuse each view over its graph, and all views over all graphs, and run k-means on each."""
     width = reach(len(graphs[0].rows), k)
     mutual = sources(graphs, [mutual_walk(g.neighbours[:, : 2 * width]) for g in graphs])
-    plain = sources(graphs, [plain_walk(g.neighbours[:, :width]) for g in graphs])
+    plain = [plain_walk(g.neighbours[:, :width]) for g in graphs]
+    plain.append(sum(plain) / len(plain))
 
     def from_source(index: int) -> np.ndarray:
-        latents = np.stack(
-            [*diffused(*mutual[index], DEPTHS), *diffused(*plain[index], (PLAIN_DEPTH,))]
-        )
+        rows, walk = mutual[index]
+        rows = rows[:, : k + SPARE_COMPONENTS].copy()
+        latents = np.stack([*diffused(rows, walk, DEPTHS), *diffused(rows, plain[index], (PLAIN_DEPTH,))])
         return k_means(latents, k, np.random.default_rng(index))[1]
 
     labels = np.concatenate(in_parallel(from_source, range(len(mutual))))
@@ -67,7 +69,7 @@ def sources(graphs: list[Graph], walks: list[csr_array]) -> list[tuple[np.ndarra
 def principal(rows: np.ndarray, count: int) -> np.ndarray:
     """The scores of `rows` on their first `count` principal components."""
     centred = rows - rows.mean(axis=0)
-    return centred @ np.linalg.eigh((centred.T @ centred).astype(float))[1][:, -count:].astype(
+    return centred @ np.linalg.eigh((centred.T @ centred).astype(float))[1][:, : -count - 1 : -1].astype(
         rows.dtype
     )
 
@@ -94,12 +96,10 @@ def judge(graphs: list[Graph], labels: np.ndarray, k: int) -> np.ndarray:
     sizes = shares(labels, k)
     evenness = -(sizes * np.log(sizes.clip(1e-9))).sum(axis=1) / np.log(max(k, 2))
     # In a mean of fourth powers, one view that is sure outweighs several that are not.
-    scores = ((support(graphs, labels, k).clip(1e-3) ** 4).mean(axis=1) * evenness) ** (1 / 4)
+    scores = (support(graphs, labels, k).clip(1e-3) ** 4).mean(axis=1) ** 0.25 * evenness**0.5
     # Cutting across the widest axis of any cloud severs few edges, so such a cut proves less.
     variance = np.stack([explained(graph.rows, labels, k) for graph in graphs]).mean(axis=0)
     scores *= variance.clip(1e-3) ** -0.1
-    # A view that sees too few groups makes up the number by shaving off single series.
-    scores *= (sizes * labels.shape[1] > 1.5).mean(axis=1).clip(0.1)
     return (scores * np.where((sizes > 0).all(axis=1), 1, 1e-3)).clip(1e-9)
 
 

@@ -12,7 +12,7 @@ from dtc.features.cycles import Cycle
 from dtc.features.sampling import spaced_rows
 from dtc.features.uneven import Course, Rhythm, own_samples, periodic_share
 from dtc.recipes.multiscale.drift import AROUND, running_median, runs_of
-from dtc.verdict import Stability
+from dtc.groupings import Grouping
 
 Summary = Cycle | Course | Rhythm
 SUMMARIES: dict[str, Callable[..., Summary]] = {"cycle": Cycle, "samples": Course, "period": Rhythm}
@@ -34,7 +34,7 @@ def likenesses(dataset: Dataset, by_level: bool) -> list[str]:
     if _drifts(dataset):
         return ["recurring", "overall"]
     if _walk_together(x):
-        return ["changes"]
+        return ["changes", "overall"]
     if Cycle.find(some):
         return ["cycle", "overall"]
     if by_level and level_share(x) > LEVELLED:
@@ -42,20 +42,20 @@ def likenesses(dataset: Dataset, by_level: bool) -> list[str]:
     return ["overall"]
 
 
-def settles(by: str, verdict: Stability) -> bool:
+def settles(first: Grouping) -> bool:
     """Whether the first likeness is so clearly right that the plainer need not be tried."""
-    return verdict.kind == "gap" and by != "recurring"
+    return first.kind == "gap" and first.by != "recurring"
 
 
-def plainer_wins(
-    by: str, verdict: Stability, plainer: Stability, labels: np.ndarray, dataset: Dataset
-) -> bool:
-    """`labels` are those of the plainer likeness."""
-    if by == "level":
+def plainer_wins(first: Grouping, plainer: Grouping, dataset: Dataset) -> bool:
+    if first.repeats(plainer):
+        return False
+    if first.by == "level":
         return True
-    if by == "recurring" and plainer.kind == "gap" and _lasting(labels[time_order(dataset)]):
+    in_order = plainer.labels[plainer.labels >= 0][time_order(dataset)]
+    if first.by == "recurring" and plainer.kind == "gap" and _lasting(in_order):
         return True
-    return GRADES[plainer.kind] > GRADES[verdict.kind]
+    return GRADES[plainer.kind] > GRADES[first.kind]
 
 
 def alternatives(dataset: Dataset, tried: list[str]) -> list[str]:
@@ -74,10 +74,6 @@ def summary_for(by: str, dataset: Dataset, normalize: bool) -> Summary | None:
     if by == "samples":
         return Course.of(dataset)
     return Rhythm(sized=not normalize) if by == "period" else None
-
-
-def described(by: str, summary: Summary | None) -> dict[str, Any]:
-    return {"likeness": by} | ({"cycle": summary.name} if isinstance(summary, Cycle) else {})
 
 
 def time_order(dataset: Dataset) -> np.ndarray:
@@ -122,18 +118,19 @@ def _walk_together(x: np.ndarray) -> bool:
     n, _, length = x.shape
     if length < SHORTEST_WALK or n < 3:
         return False
-    x = np.log(x) if (x > 0).all() else x
-    steps = np.diff(x)
-    # A walk's variance grows in proportion to the time that passes (Lo & MacKinlay 1988).
-    for lag in (2, min(32, length // 8)):
-        ratios = (x[..., lag:] - x[..., :-lag]).var(axis=2) / (lag * steps.var(axis=2)).clip(1e-300)
-        if np.abs(np.log(np.median(ratios, axis=0) + 1e-9)).max() > 0.3 * np.log2(lag) ** 0.7:
-            return False
-    # Signs, so that one shared jump is not taken for moving together.
-    signs = z_normalize(np.sign(steps)).reshape(n, -1)
-    strongest = np.linalg.eigvalsh(signs @ signs.T / signs.shape[1])[-1]
-    by_chance = (1 + (n / signs.shape[1]) ** 0.5) ** 2  # Marchenko & Pastur 1967
-    return bool((steps != 0).mean() > 0.5 and strongest > 1.3 * by_chance)
+    steps = np.sign(np.diff(x))  # signs, so that neither size nor one shared jump counts
+    signs = z_normalize(steps)
+    flat = signs.reshape(n, -1)
+    strengths, loadings = np.linalg.eigh(flat @ flat.T / flat.shape[1])
+    by_chance = (1 + (n / flat.shape[1]) ** 0.5) ** 2  # Marchenko & Pastur 1967
+    if (steps == 0).mean() > 0.3 or strengths[-1] < 1.3 * by_chance:
+        return False
+    # No step of a walk foretells a later one: neither in a series, nor in what they share.
+    own = np.median((signs[..., 1:] * signs[..., :-1]).mean(axis=2), axis=0)
+    shared = z_normalize(loadings[:, -1] @ flat)
+    echoes = np.array([np.mean(shared[lag:] * shared[:-lag]) for lag in range(1, 11)])
+    always = np.abs(shared).mean() > 0.7  # and not only at set times, such as a shift's start
+    return bool(always and np.abs(own).max() < 0.2 and np.mean(echoes**2) < 0.004 + 2 / length)
 
 
 def _lasting(labels: np.ndarray) -> bool:

@@ -54,8 +54,10 @@ class Describer:
         x = self.likeness(x)
         self.centre = np.median(x.mean(axis=2, keepdims=True), axis=0)
         self.radius, self.deviation = _typical_size(x - self.centre), _typical_size(centred(x))
-        if self.likeness.by in ("level", "period"):  # channels in unlike units count alike
+        if self.likeness.by == "level":  # channels in unlike units count alike
             self.radius = _deviation(x[..., 0])
+        if self.likeness.by == "period":  # its measures are on one scale already
+            self.radius = np.ones_like(self.radius)
         shapes = self.shapes(x)
         for scale in self.scales:
             scale.draw(x.shape[1], random)
