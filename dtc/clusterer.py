@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from functools import partial
+from functools import cache, partial
 from inspect import signature
 from numbers import Integral
 from pathlib import Path
@@ -20,10 +20,10 @@ from dtc.data.inputs import as_dataset
 from dtc.data.series import Collection, require_distinct, stretch
 from dtc.errors import InputError, naming, spelling
 from dtc.features.cycles import Cycle
-from dtc.groupings import Grouping, Groupings
+from dtc.features.summaries import SUMMARIES, summary_for
+from dtc.groupings import Groupings
 from dtc.recipes import LIKENESSES, METRIC_NAMES, RECIPES, recipe_module
 from dtc.recipes.base import Options
-from dtc.recipes.multiscale import structure
 from dtc.selection import fit_best
 from dtc.unusual import SIZED, Usual
 from dtc.verdict import Stability
@@ -155,11 +155,7 @@ class Clusterer:
 
     @property
     def groupings_(self) -> dict[str, np.ndarray]:
-        return {by: own.labels for by, own in self._offered.all().items()}
-
-    @property
-    def compared_(self) -> dict[str, dict[str, Any]]:
-        return {by: own.compared for by, own in self._offered.all().items()}
+        return self._offered.labels()
 
     def save(self, path: str | Path) -> None:
         """Write the fitted model in a versioned format that holds no code."""
@@ -170,7 +166,7 @@ class Clusterer:
             | {"random_state": state if isinstance(state, Integral) else None},
             "shape": (self.n_channels_, self.length_, self.n_features_in_),
             "config": self.model_.config,
-            "compared": self.compared_,
+            "by": self.by_,
             "summary": self.summary_ and asdict(self.summary_),
             "usual": self.usual_ and asdict(self.usual_),
             "left_out": self.left_out_,
@@ -195,11 +191,9 @@ class Clusterer:
             self.params_ = self._settings()
             self.n_channels_, self.length_, self.n_features_in_ = header["shape"]
             self.labels_, self.ids_ = arrays["labels"], arrays["ids"]
-            compared = header.get("compared", {self.by: {"likeness": self.by}})
-            labels = {self.by: self.labels_} | storage.under(GROUPING, arrays)
-            self._offered = Groupings({by: Grouping(labels[by], compared[by]) for by in compared})
-            self.by_, summary = next(iter(compared)), header.get("summary")
-            self.summary_ = summary and structure.SUMMARIES[self.by_](**summary)
+            self.by_, summary = header.get("by", self.by), header.get("summary")
+            self.summary_ = summary and SUMMARIES[self.by_](**summary)
+            self._offered = Groupings(storage.under(GROUPING, arrays) or {self.by_: self.labels_})
             self.usual_ = Usual(**usual) if (usual := header.get("usual")) else None
             self.left_out_ = header.get("left_out", {})
             self.examples_ = dict(header.get("examples", ()))
@@ -260,60 +254,66 @@ class Clusterer:
             examples = named.checked(examples, len(given))
             if self.recipe != "multiscale" and examples:
                 raise InputError("examples need the multiscale recipe")
-            settings, tried = self._settings(), [self.by]
-            if self.recipe == "multiscale" and self.by == "auto":
-                # Examples may ask for anything, and "level" would be blind to all else.
-                tried = structure.likenesses(kept.dataset, not (self.normalize or examples))
-            fit = partial(_fitted, settings, given, kept)
-            fits = [fit(tried[0], examples)]
-            if len(tried) > 1 and not structure.settles(tried[0], fits[0][0].stability_):
-                fits.append(fit(tried[1], examples))
-                verdicts = (own.stability_ for own, _ in fits)
-                labels = fits[1][0].labels_[kept.rows]
-                if structure.plainer_wins(tried[0], *verdicts, labels, kept.dataset):
-                    fits.reverse()
-        best, latents = fits[0]
+            settings, by, others = self._settings(), self.by, list[str]()
+
+            @cache
+            def fit(by: str, guided: bool) -> tuple[Clusterer, np.ndarray]:
+                one = Clusterer(**settings | {"by": by})
+                return one, one._fit(given, kept, examples if guided else {})
+
+            def attempt(by: str) -> tuple[np.ndarray, Stability | None]:
+                one, _ = fit(by, bool(examples))
+                return one.labels_[kept.rows], one.stability_
+
+            if self.recipe == "multiscale":
+                by_level = not (self.normalize or examples)  # examples may ask for anything
+                by, *others = recipe_module(self.recipe).ranked(by, kept.dataset, by_level, attempt)
+            best, latents = fit(by, bool(examples))
         vars(self).update({name: value for name, value in vars(best).items() if name[-1] == "_"})
         self.params_ = settings  # which a later set_params does not change
-        found = {own.by_: _grouping(own) for own, _ in fits}
-        if self.recipe == "multiscale" and self.n_clusters_ > 1:
-            others = structure.alternatives(kept.dataset, tried)
-            self._offered = Groupings(
-                found, others, lambda by: _grouping(fit(by, {})[0]), given.values
-            )
-        else:
-            self._offered = Groupings(found)
+        self._offered = Groupings(
+            {by: self.labels_}, others, lambda by: fit(by, False)[0].labels_, given.values
+        )
         return latents
 
     def _fit(self, given: Dataset, kept: Kept, examples: dict[int, Any]) -> np.ndarray:
         """One fit, by the likeness that the settings name."""
+        dataset, recipe = kept.dataset, recipe_module(self.recipe)
         self.params_, self.by_, self.examples_ = self._settings(), self.by, examples
-        self.summary_ = structure.summary_for(self.by, kept.dataset, self.normalize)
-        self.alignment_ = replace(Alignment.of(kept.dataset), any_length=bool(self.summary_))
-        series = self._collect(kept.dataset, fitting=True).for_fit(self._normalizes)
+        self.summary_ = summary_for(self.by, dataset, self.normalize)
+        self.alignment_ = replace(Alignment.of(dataset), any_length=bool(self.summary_))
         asked = 2 if self.n_clusters == "auto" else int(self.n_clusters)
-        options = self._options(self.params_, max(asked, len(named.names(examples))))
-        options = replace(options, examples=named.numbered_among(examples, kept.rows))
-        if self.by == "recurring":
-            options.settings["order"] = structure.time_order(kept.dataset)
-        require_distinct(series, options.n_clusters)
-        recipe = recipe_module(self.recipe)
-        fit = partial(fit_best, recipe) if self.n_clusters == "auto" else recipe.fit
-        self.model_, latents = fit(series, options)
-        self.n_channels_, self.n_features_in_ = given.values.shape[1:]
-        self.length_ = series.shape[2]
-        probabilities, scores = self.model_.assess(latents)
-        sized = not self.normalize and self.by in SIZED
-        self.usual_ = Usual.of(kept.dataset, scores, sized, flat_first=self.recipe == "multiscale")
-        scores = self.usual_.rescored(kept.dataset, scores)
-        self.labels_, self.probabilities_, self.scores_ = (
-            _in_place(results, kept, len(given))
-            for results in (probabilities.argmax(axis=1), probabilities, scores)
+        options = replace(
+            self._options(self.params_, max(asked, len(named.names(examples)))),
+            examples=named.numbered_among(examples, kept.rows),
+            starts=dataset.starts,
         )
-        encode = partial(self._run, self.model_.encode)
-        self.model_.observe(kept.dataset, probabilities.argmax(axis=1), encode)
-        self.ids_, self.left_out_ = np.asarray(given.ids), kept.dataset.left_out
-        return _in_place(latents, kept, len(given))
+
+        def fit(dataset: Dataset) -> np.ndarray:
+            series = self._collect(dataset, fitting=True).for_fit(self._normalizes)
+            require_distinct(series, options.n_clusters)
+            choose = partial(fit_best, recipe) if self.n_clusters == "auto" else recipe.fit
+            (self.model_, latents), self.length_ = choose(series, options), series.shape[2]
+            return latents
+
+        latents = fit(dataset)
+        probabilities, scores = self.model_.assess(latents)
+        if self.recipe == "multiscale" and not examples:
+            evened = recipe.with_shared_blanks(dataset, probabilities.argmax(axis=1))
+            if evened is not dataset:  # the clusters followed what is missing
+                fit(evened)
+                latents = self._run(self.model_.encode, dataset)
+                probabilities, scores = self.model_.assess(latents)
+        sized = not self.normalize and self.by in SIZED
+        self.usual_ = Usual.of(dataset, scores, sized, flat_first=self.recipe == "multiscale")
+        labels, scores = probabilities.argmax(axis=1), self.usual_.rescored(dataset, scores)
+        self.model_.observe(dataset, labels, partial(self._run, self.model_.encode))
+        self.labels_, self.probabilities_, self.scores_, latents = (
+            _in_place(own, kept, len(given)) for own in (labels, probabilities, scores, latents)
+        )
+        self.n_channels_, self.n_features_in_ = given.values.shape[1:]
+        self.ids_, self.left_out_ = np.asarray(given.ids), dataset.left_out
+        return latents
 
     def _collect(self, dataset: Dataset, fitting: bool = False) -> Collection:
         if self.summary_:
@@ -358,17 +358,6 @@ class Clusterer:
                 "these series lie too far outside the range that the model was fitted on"
             )
         return output
-
-
-def _fitted(
-    settings: dict[str, Any], given: Dataset, kept: Kept, by: str, examples: dict[int, Any]
-) -> tuple[Clusterer, np.ndarray]:
-    clusterer = Clusterer(**settings | {"by": by})
-    return clusterer, clusterer._fit(given, kept, examples)
-
-
-def _grouping(clusterer: Clusterer) -> Grouping:
-    return Grouping(clusterer.labels_, structure.described(clusterer.by_, clusterer.summary_))
 
 
 def _warn_of_left_out(given: Dataset, kept: Kept) -> None:

@@ -55,7 +55,9 @@ def meters(seed, n=90, days=28, start="2021-03-01"):
     scatter = random.uniform(1, 6, (n, 1))
     noise = random.gamma(scatter, 1 / scatter, usual.shape)
     daily = random.lognormal(0, 0.3, (n, days)).repeat(24, axis=1)
-    return pd.DataFrame((usual * noise * daily * random.lognormal(0, 1, (n, 1))).T, clock).add_prefix("s"), truth
+    return pd.DataFrame(
+        (usual * noise * daily * random.lognormal(0, 1, (n, 1))).T, clock
+    ).add_prefix("s"), truth
 
 
 def shops(seed, n=80):
@@ -73,7 +75,9 @@ def seasons(seed, n=80):
     clock = pd.date_range("2015-01-01", periods=72, freq="MS")
     year = np.cos(2 * np.pi * np.arange(72) / 12 + np.pi * truth[:, None])
     trend = random.normal(0, 0.015, (n, 1)) * np.arange(72) + random.normal(5, 1, (n, 1))
-    return pd.DataFrame(np.exp(0.2 * year + trend + random.normal(0, 0.1, (n, 72))).T, clock).add_prefix("s"), truth
+    return pd.DataFrame(
+        np.exp(0.2 * year + trend + random.normal(0, 0.1, (n, 72))).T, clock
+    ).add_prefix("s"), truth
 
 
 def trends_under_a_cycle(seed, n=80):
@@ -82,11 +86,15 @@ def trends_under_a_cycle(seed, n=80):
     steps = np.arange(24 * 14)
     values = 5 + np.sin(2 * np.pi * steps / 24) + truth[:, None] * (steps / 168 - 1)
     clock = pd.date_range("2021-01-01", periods=len(steps), freq="h")
-    return pd.DataFrame((values + random.normal(0, 0.3, values.shape)).T, clock).add_prefix("s"), truth
+    return pd.DataFrame((values + random.normal(0, 0.3, values.shape)).T, clock).add_prefix(
+        "s"
+    ), truth
 
 
 def long_table(pairs):
-    parts = [pd.DataFrame({"id": f"s{i:03}", "time": t, "value": v}) for i, (t, v) in enumerate(pairs)]
+    parts = [
+        pd.DataFrame({"id": f"s{i:03}", "time": t, "value": v}) for i, (t, v) in enumerate(pairs)
+    ]
     return pd.concat(parts, ignore_index=True)
 
 
@@ -128,7 +136,9 @@ def levels(seed, n=120):
     """Four regions in two channels of unlike units. The texture of a series means nothing."""
     random, truth = np.random.default_rng(seed), np.arange(n) % 4
     means = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])[truth] + random.normal(0, 0.1, (n, 2))
-    wiggle = np.sin(np.arange(60) * random.choice([0.2, 1], (n, 1, 1)) + random.random((n, 2, 1)) * 7)
+    wiggle = np.sin(
+        np.arange(60) * random.choice([0.2, 1], (n, 1, 1)) + random.random((n, 2, 1)) * 7
+    )
     values = means[..., None] + 0.1 * wiggle + random.normal(0, 0.02, (n, 2, 60))
     return values * [[1e4], [0.01]] + [[2e4], [-3]], truth
 

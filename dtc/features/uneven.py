@@ -56,7 +56,7 @@ def periodic_share(dataset: Dataset) -> float:
     found = []
     for times, values in own_samples(dataset.take(spaced_rows(dataset.values, 24))):
         log_period, _, _, power, _, _ = _rhythm((times, values))
-        # Noise gives a power of 2 / n on average, and about the log of the trials times that at most.
+        # Noise has a power of 2 / n on average, and at its peak the log of the trials times that.
         beyond_chance = power * len(times) / 2 > np.log(FEWEST_CYCLES_TRIED) + 2
         found.append(beyond_chance and np.ptp(times) > FEWEST_CYCLES * np.exp(log_period))
     return float(np.reshape(found, (-1, dataset.values.shape[1])).any(axis=1).mean())
@@ -110,7 +110,7 @@ class Course:
         return np.reshape(courses, (len(dataset), -1, self.points))
 
     def times(self, own: np.ndarray) -> np.ndarray:
-        """Where a series with these times is read. One from another period counts from its start."""
+        """Where a series with these times is read. One of another period counts from its start."""
         start = own[0]
         if self.start is not None and self.start < own[-1] and own[0] < self.start + self.span:
             start = self.start

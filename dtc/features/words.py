@@ -22,7 +22,7 @@ THRESHOLD = 0.5  # the spread of the thresholds, in units of a kernel's typical 
 MAX_CHANNELS = 8  # read at one scale
 STEPS_PER_DILATION = 4  # coarse scales skip steps, which keeps the cost linear in the length
 FLAT = 1e-5  # smaller outputs, in units of a typical series' deviation, are rounding error
-CACHED_OUTPUTS = 2**17
+CACHED_OUTPUTS = 2**18
 
 
 class Pooled(NamedTuple):
@@ -145,7 +145,7 @@ def _spell(bits: Any, length: int, xp: Any = np) -> Any:
 def _shares(blocks: list[Any], count: int, vocabulary: int, xp: Any) -> Any:
     """(count, words × vocabulary), from blocks of words (words, steps × count)."""
     words = xp.concatenate(blocks, 1).reshape(len(blocks[0]), -1, count)
-    starts = vocabulary * xp.arange(count, device=words.device)
+    starts = vocabulary * xp.arange(count, dtype=xp.int32, device=words.device)
     shares = xp.empty((count, len(words), vocabulary), dtype=xp.float32, device=words.device)
     for place, word in enumerate(words):
         counts = xp.bincount((word + starts).reshape(-1), minlength=count * vocabulary)

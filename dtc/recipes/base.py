@@ -32,6 +32,7 @@ class Options:
     settings: dict[str, Any] = field(default_factory=dict)
     labels_only: bool = False  # no heatmap will be asked of this fit
     examples: dict[int, int] = field(default_factory=dict)  # clusters by row, for multiscale
+    starts: np.ndarray | None = None  # when each series begins. Only their order may be used.
 
 
 class Model:

@@ -21,7 +21,9 @@ class Drift:
     def fit(self, windows: np.ndarray) -> None:
         """`windows` (n, channels, length) are in order of time."""
         scores = (
-            self.projection.fit(_flat(windows), standardise=False).offsets[:, :-1].astype(float)
+            self.projection.fit(_flat(windows), standardise=False, private=True)
+            .offsets[:, :-1]
+            .astype(float)
         )
         products = scores.T @ scores
         products += (RIDGE * products.trace() + 1e-30) * np.eye(COMPONENTS)
@@ -29,7 +31,7 @@ class Drift:
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         flat, projection = _flat(x), self.projection
-        drift = projection(flat).offsets[:, :-1] @ self.response @ projection.directions.T
+        drift = projection.restored(projection(flat).offsets[:, :-1] @ self.response)
         return (flat - projection.mean - drift).reshape(x.shape).astype(float)
 
 
@@ -37,6 +39,11 @@ def running_median(rows: np.ndarray) -> np.ndarray:
     width = min(AROUND, len(rows))
     starts = np.clip(np.arange(len(rows)) - width // 2, 0, len(rows) - width)
     return np.median(rows[starts[:, None] + np.arange(width)], axis=1)
+
+
+def time_order(starts: np.ndarray | None, count: int) -> np.ndarray:
+    """The rows by their starts or, if they have none, as they were given."""
+    return np.arange(count) if starts is None else np.argsort(starts, stable=True)
 
 
 def runs_of(order: np.ndarray, values_each: int) -> np.ndarray:

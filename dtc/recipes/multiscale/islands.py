@@ -17,14 +17,11 @@ TIGHT = 2.0  # the same, over the spacing within the group
 
 def find_islands(graphs: list[Graph]) -> list[np.ndarray]:
     """Masks of disjoint groups that some view sets plainly apart, the plainest first."""
-    spacing = [spacings(graph) for graph in graphs]
-    usual = np.stack([np.quantile(s, 0.9) for s in spacing])
-    candidates = {
-        members.tobytes(): members
-        for graph in graphs
-        for members in _closed_groups(graph.neighbours)
-    }
-    scored = [(_plainness(graphs, mask, usual), mask) for mask in candidates.values()]
+    scored = []
+    for graph in graphs:
+        usual = float(np.quantile(spacings(graph), 0.9))
+        groups = {mask.tobytes(): mask for mask in _closed_groups(graph.neighbours)}
+        scored += [(_plainness(graph, mask, usual), mask) for mask in groups.values()]
     islands: list[np.ndarray] = []
     for plainness, mask in sorted(scored, key=lambda pair: -pair[0]):
         if plainness >= 1 and not any((mask & other).any() for other in islands):
@@ -48,20 +45,16 @@ def _closed_groups(neighbours: np.ndarray) -> list[np.ndarray]:
     return groups
 
 
-def _plainness(graphs: list[Graph], mask: np.ndarray, usual: np.ndarray) -> float:
-    """1 or more if, in some view, the group is both `PLAIN` and `TIGHT`."""
-    best = 0.0
-    for graph, spacing in zip(graphs, usual, strict=True):
-        # Any outsider among the listed neighbours bounds the distance, and spares the search.
-        near, members = graph.neighbours[mask], graph.offsets[mask]
-        listed = norms(graph.offsets[near] - members[:, None])[~mask[near]]
-        if (listed < PLAIN * spacing).any():
-            continue
-        distance = squared_distances(members, graph.offsets[~mask]).min() ** 0.5
-        within = np.sort(squared_distances(members, members))[:, 1:SMALLEST] ** 0.5
-        limit = max(PLAIN * spacing, TIGHT * np.median(within.mean(axis=1)))
-        best = max(best, float(distance / limit))
-    return best
+def _plainness(graph: Graph, mask: np.ndarray, usual: float) -> float:
+    """1 or more if the group is both `PLAIN` and `TIGHT`."""
+    # Any outsider among the listed neighbours bounds the distance, and spares the search.
+    near, members = graph.neighbours[mask], graph.offsets[mask]
+    member, place = np.nonzero(~mask[near])
+    if (norms(graph.offsets[near[member, place]] - members[member]) < PLAIN * usual).any():
+        return 0.0
+    distance = squared_distances(members, graph.offsets[~mask]).min() ** 0.5
+    within = np.sort(squared_distances(members, members))[:, 1:SMALLEST] ** 0.5
+    return float(distance / max(PLAIN * usual, TIGHT * np.median(within.mean(axis=1))))
 
 
 def seat_islands(

@@ -40,14 +40,16 @@ class Proposals(NamedTuple):
 def propose(graphs: list[Graph], k: int) -> Proposals:
     """Diffuse each view over its graph, and all views over all graphs, and run k-means on each."""
     width = reach(len(graphs[0].rows), k)
-    mutual = sources(graphs, [mutual_walk(g.neighbours[:, : 2 * width]) for g in graphs])
+    leading = [g._replace(rows=g.rows[:, : k + SPARE_COMPONENTS].copy()) for g in graphs]
+    mutual = sources(leading, [mutual_walk(g.neighbours[:, : 2 * width]) for g in graphs])
     plain = [plain_walk(g.neighbours[:, :width]) for g in graphs]
     plain.append(sum(plain) / len(plain))
 
     def from_source(index: int) -> np.ndarray:
         rows, walk = mutual[index]
-        rows = rows[:, : k + SPARE_COMPONENTS].copy()
-        latents = np.stack([*diffused(rows, walk, DEPTHS), *diffused(rows, plain[index], (PLAIN_DEPTH,))])
+        latents = np.stack(
+            [*diffused(rows, walk, DEPTHS), *diffused(rows, plain[index], (PLAIN_DEPTH,))]
+        )
         return k_means(latents, k, np.random.default_rng(index))[1]
 
     labels = np.concatenate(in_parallel(from_source, range(len(mutual))))
@@ -69,9 +71,9 @@ def sources(graphs: list[Graph], walks: list[csr_array]) -> list[tuple[np.ndarra
 def principal(rows: np.ndarray, count: int) -> np.ndarray:
     """The scores of `rows` on their first `count` principal components."""
     centred = rows - rows.mean(axis=0)
-    return centred @ np.linalg.eigh((centred.T @ centred).astype(float))[1][:, : -count - 1 : -1].astype(
-        rows.dtype
-    )
+    return centred @ np.linalg.eigh((centred.T @ centred).astype(float))[1][
+        :, : -count - 1 : -1
+    ].astype(rows.dtype)
 
 
 def diffused(rows: np.ndarray, walk: csr_array, depths: tuple[int, ...]) -> list[np.ndarray]:

@@ -22,7 +22,9 @@ from dtc.recipes.multiscale.model import RecipeModel, usable_device
 from dtc.recipes.multiscale.older import Format1Model, Format2Model
 from dtc.recipes.multiscale.partition import best_partition, partition
 from dtc.recipes.multiscale.pointwise import tightest
+from dtc.recipes.multiscale.structure import ranked as ranked
 from dtc.recipes.multiscale.survey import Survey, survey
+from dtc.recipes.multiscale.verdict import with_shared_blanks as with_shared_blanks
 
 SAMPLE = 4096  # the graphs are quadratic, so further series are only labelled
 STRANGER = 3.0  # the isolation from which a series may belong to a group that the sample missed
@@ -51,9 +53,7 @@ def _fit(series: np.ndarray, options: Options, k: int | None) -> Fitted[RecipeMo
     by, draw = options.settings.get("by", "auto"), options.settings.get("draw", 0)
 
     def look(sample: np.ndarray) -> tuple[Survey, list[np.ndarray]]:
-        seen = survey(
-            series, sample, usable_device(options.device), by, draw, options.settings.get("order")
-        )
+        seen = survey(series, sample, usable_device(options.device), by, draw, options.starts)
         return seen, find_islands(seen.graphs)
 
     def settle(sample: np.ndarray, seen: Survey, islands: list[np.ndarray]) -> Fitted[RecipeModel]:

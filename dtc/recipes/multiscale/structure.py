@@ -1,7 +1,6 @@
 """Notice the structure that a collection has, and choose the likeness that suits it."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -10,12 +9,10 @@ from dtc.data.series import fill_gaps, z_normalize
 from dtc.errors import InputError
 from dtc.features.cycles import Cycle
 from dtc.features.sampling import spaced_rows
-from dtc.features.uneven import Course, Rhythm, own_samples, periodic_share
-from dtc.recipes.multiscale.drift import AROUND, running_median, runs_of
-from dtc.groupings import Grouping
-
-Summary = Cycle | Course | Rhythm
-SUMMARIES: dict[str, Callable[..., Summary]] = {"cycle": Cycle, "samples": Course, "period": Rhythm}
+from dtc.features.uneven import own_samples, periodic_share
+from dtc.groupings import alike
+from dtc.recipes.multiscale.drift import AROUND, running_median, runs_of, time_order
+from dtc.verdict import Stability
 
 DRIFTING = 0.1  # the share of the variance that lies in the drift
 LEVELLED = 0.9  # the share of the variance that lies between the series' means
@@ -23,71 +20,58 @@ SHORTEST_WALK = 40
 STRAYS = 0.1  # the windows on the wrong side of a lasting change, over those on its shorter side
 GRADES = {"gap": 2, "continuum": 1, "noise": 0, None: 0}
 
+Attempt = Callable[[str], tuple[np.ndarray, Stability]]
 
-def likenesses(dataset: Dataset, by_level: bool) -> list[str]:
-    """The likenesses to try for `by="auto"`. If there are two, the second is the plainer."""
+
+def ranked(by: str, dataset: Dataset, by_level: bool, attempt: Attempt) -> list[str]:
+    """The likenesses whose groupings are worth offering, the best first.
+
+    `attempt` gives the labels and the verdict of a fit by one of them.
+    """
     some = dataset.take(spaced_rows(dataset.values, 128))
     if _is_uneven(some):
-        return ["period" if periodic_share(some) > 0.5 else "samples"]
+        noticed = "period" if periodic_share(some) > 0.5 else "samples"
+        likeliest = [noticed, "samples", "level"]
+    else:
+        noticed = _noticed(dataset, some, by_level)
+        likeliest = [noticed, "overall", "pattern", "curve", "level"]
+        if by == "auto" and noticed != "overall" and _overall_wins(noticed, dataset, attempt):
+            by = "overall"
+    return [*dict.fromkeys(likeliest if by == "auto" else [by, *likeliest])]
+
+
+def _noticed(dataset: Dataset, some: Dataset, by_level: bool) -> str:
     x = fill_gaps(some.values)
     x /= np.abs(x).max(axis=(0, 2), keepdims=True).clip(1e-300)
     if _drifts(dataset):
-        return ["recurring", "overall"]
+        return "recurring"
     if _walk_together(x):
-        return ["changes", "overall"]
+        return "changes"
     if Cycle.find(some):
-        return ["cycle", "overall"]
-    if by_level and level_share(x) > LEVELLED:
-        return ["level", "overall"]
-    return ["overall"]
-
-
-def settles(first: Grouping) -> bool:
-    """Whether the first likeness is so clearly right that the plainer need not be tried."""
-    return first.kind == "gap" and first.by != "recurring"
-
-
-def plainer_wins(first: Grouping, plainer: Grouping, dataset: Dataset) -> bool:
-    if first.repeats(plainer):
-        return False
-    if first.by == "level":
-        return True
-    in_order = plainer.labels[plainer.labels >= 0][time_order(dataset)]
-    if first.by == "recurring" and plainer.kind == "gap" and _lasting(in_order):
-        return True
-    return GRADES[plainer.kind] > GRADES[first.kind]
-
-
-def alternatives(dataset: Dataset, tried: list[str]) -> list[str]:
-    """The likenesses that may give other good groupings, the likeliest first."""
-    if {"period", "samples"} & {*tried}:
-        return [*tried, "samples", "level"]
-    return [*tried, "overall", "pattern", "curve", "level"]
-
-
-def summary_for(by: str, dataset: Dataset, normalize: bool) -> Summary | None:
-    """What stands for each series, in the likenesses that do not compare the series themselves."""
-    if by == "cycle":
-        if cycle := Cycle.find(dataset) or Cycle.find(dataset, required=True):
-            return cycle
-        raise InputError("by='cycle' needs series that span two days, weeks or years at least")
-    if by == "samples":
-        return Course.of(dataset)
-    return Rhythm(sized=not normalize) if by == "period" else None
-
-
-def time_order(dataset: Dataset) -> np.ndarray:
-    """The rows by their starts or, if they have none, as they were given."""
-    return (
-        np.arange(len(dataset))
-        if dataset.starts is None
-        else np.argsort(dataset.starts, stable=True)
-    )
-
-
-def level_share(x: np.ndarray) -> float:
+        return "cycle"
     between, total = x.mean(axis=2).var(axis=0), x.var(axis=(0, 2))
-    return float(np.mean(between[total > 0] / total[total > 0])) if total.any() else 0.0
+    levelled = total.any() and np.mean(between[total > 0] / total[total > 0]) > LEVELLED
+    return "level" if levelled and by_level else "overall"
+
+
+def _overall_wins(by: str, dataset: Dataset, attempt: Attempt) -> bool:
+    """A structure may be there and yet not be what sets groups apart. The verdicts tell."""
+    try:
+        labels, verdict = attempt(by)
+    except InputError:  # too few series differ in this way
+        return True
+    if verdict.kind == "gap" and by != "recurring":
+        return False
+    plain_labels, plain = attempt("overall")
+    if alike(labels, plain_labels):
+        return False
+    if (
+        by == "recurring"
+        and plain.kind == "gap"
+        and _lasting(plain_labels[time_order(dataset.starts, len(labels))])
+    ):
+        return True
+    return by == "level" or GRADES[plain.kind] > GRADES[verdict.kind]
 
 
 def _is_uneven(dataset: Dataset) -> bool:
@@ -106,7 +90,7 @@ def _drifts(dataset: Dataset) -> bool:
         return False
     if dataset.window is None or dataset.window[0] != dataset.window[1]:
         return False
-    rows = runs_of(time_order(dataset), AROUND * dataset.values[0].size)
+    rows = runs_of(time_order(starts, len(starts)), AROUND * dataset.values[0].size)
     x = fill_gaps(dataset.values[rows]).swapaxes(0, 1)
     x = z_normalize(x.reshape(len(x), -1)).reshape(x.shape).swapaxes(0, 1)
     x -= np.median(x, axis=0)

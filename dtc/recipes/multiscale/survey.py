@@ -6,15 +6,13 @@ import numpy as np
 
 from dtc.features.graph import Graph, connect
 from dtc.features.parallel import in_parallel
-from dtc.features.projection import COMPONENTS, Projection
-from dtc.recipes.multiscale.drift import runs_of
+from dtc.features.projection import COMPONENTS
+from dtc.recipes.multiscale.drift import runs_of, time_order
 from dtc.recipes.multiscale.encoder import Encoder, parts
 from dtc.recipes.multiscale.views import WORDS, Describer, views_for
 
 UNIT_SERIES = 128  # read to measure units
 UNIT_VALUES = 2**20
-LONE = 0.7  # the share of a series that lies along one axis, from which the axis is that series
-LITTLE = 0.02  # of the other series' variance
 
 
 class Survey(NamedTuple):
@@ -29,17 +27,17 @@ def survey(
     device: str,
     by: str = "auto",
     draw: int = 0,
-    order: np.ndarray | None = None,
+    starts: np.ndarray | None = None,
 ) -> Survey:
     """Describe `series[sample]`, and join each to its nearest.
 
-    `draw` numbers the kernels' draw, and `order` has all the rows in order of time.
+    `draw` numbers the kernels' draw, and `starts` say when each series begins.
     """
     views, (_, channels, length) = views_for(by), series.shape
     describer = Describer(channels, length, views, by)
     describer.device = device
     if drift := describer.likeness.drift:
-        rows = np.arange(len(series)) if order is None else order
+        rows = time_order(starts, len(series))
         drift.fit(series[runs_of(rows, series[0].size)])
     count = np.clip(UNIT_VALUES // series[0].size, 9, UNIT_SERIES)
     few = series[sample[:: -(-len(sample) // count)]].astype(float)
@@ -54,21 +52,9 @@ def survey(
     encoder.describer = describer
 
     def project(place: int) -> Graph:
-        own = features[views[place]]
-        projected = encoder.projections[place].fit(own, views[place] == "words")
-        if views[place] == "values" and len(lone := _lone_rows(projected.offsets)):
-            encoder.projections[place] = again = Projection(*encoder.projections[place].axes.shape)
-            again.fit(np.delete(own, lone, axis=0), False)
-            projected = again(own)
-        return connect(*projected)
+        view = views[place]
+        return connect(
+            *encoder.projections[place].fit(features[view], view == "words", view == "values")
+        )
 
     return Survey(encoder, in_parallel(project, range(len(views))), features[views[0]])
-
-
-def _lone_rows(offsets: np.ndarray) -> np.ndarray:
-    """Outliers with an axis that the others hardly use. A saved model would give them away."""
-    squares, n = offsets[:, :-1] ** 2, len(offsets)
-    owners, owned = squares.argmax(axis=0), squares.max(axis=0)
-    others = squares.sum(axis=0) - owned * n / max(n - 1, 1)  # about their own mean
-    lone = (owned > LONE * np.square(offsets[owners]).sum(axis=1)) & (owned > others)
-    return owners[lone & (others < LITTLE * others.sum()) & (n > 7)]
