@@ -103,9 +103,13 @@ def judge(graphs: list[Graph], labels: np.ndarray, k: int, observed: Observed | 
     }
     gaps, separations = np.array([measured[pair] for pair in pairs]).T
     plain = (separations >= ABOVE_WALKS) | ((gaps >= PLAIN) & (separations >= ABOVE_WHITE))
-    real = (plain[sizes >= FEWEST_PLAIN].any() and not _sparse(observed)) or _differ(
-        observed, range(k)
-    )
+    if observed is None:  # a model of format 2, whose series are not at hand
+        real = plain.any() or gaps.max() >= WEAK
+    else:
+        # Rare events come none, one or two to a series, which leaves wide gaps by chance alone.
+        rare_events = (np.diff(observed.values) == 0).mean() > 0.5
+        real = plain[sizes >= FEWEST_PLAIN].any() and not rare_events
+        real = real or beyond_chance(observed.values)
 
     if not real and len(labels) < FEWEST_TESTED and gaps.max() >= WEAK:
         return _untested(k)  # a gap among so few may be real, or may be chance
@@ -117,8 +121,10 @@ def judge(graphs: list[Graph], labels: np.ndarray, k: int, observed: Observed | 
             return "noise"
         if gaps[cluster] >= STABLE:
             return "gap"
-        differs = separations[cluster] >= ABOVE_WHITE or _differ(observed, pairs[cluster])
-        return "continuum" if differs else "noise"
+        if separations[cluster] >= ABOVE_WHITE or observed is None:
+            return "continuum"
+        pair = observed.values[np.isin(observed.labels, pairs[cluster])]
+        return "continuum" if beyond_chance(pair) else "noise"
 
     kinds = np.array([kind(cluster) for cluster in range(k)])
     holding = sizes * np.isin(kinds, ["gap", "continuum"])
@@ -136,14 +142,3 @@ def _untested(k: int) -> Stability:
     why = f"Too few series to tell {k} clusters from noise."
     why = "One cluster makes no claim of structure." if k == 1 else why
     return Stability(None, why, 0.0, (0.0,) * k, (WORDS[None],) * k, None)
-
-
-def _differ(observed: Observed | None, clusters: range | tuple[int, int]) -> bool:
-    if observed is None:
-        return False
-    return beyond_chance(observed.values[np.isin(observed.labels, clusters)])
-
-
-def _sparse(observed: Observed | None) -> bool:
-    """Rare events come none, one or two to a series, which leaves wide gaps by chance alone."""
-    return observed is not None and (np.diff(observed.values) == 0).mean() > 0.5
