@@ -42,9 +42,7 @@ def visit(browser):
         page.goto(path.as_uri())
         page.wait_for_selector("body[data-ready]")
         if every_chart:
-            page.evaluate(
-                "for (const e of ['beforeprint', 'afterprint']) dispatchEvent(new Event(e))"
-            )
+            page.evaluate("dispatchEvent(new Event('afterprint'))")
         return page
 
     yield open_page

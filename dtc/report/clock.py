@@ -93,7 +93,8 @@ class Clock:
         value = self.values[place]
         if self.values.dtype.kind == "M":
             form = self.repeating or next(FORMS[least] for least in FORMS if self.step > least)
-            return value.item().strftime(form.replace("%-d", str(value.item().day)))
+            text = value.item().strftime(form.replace("%-d", str(value.item().day)))
+            return text.removesuffix("000" * ("%f" in form))
         if self.unit:
             return f"step {place:,}" if self.unit == "steps" else f"{value:.4g} {self.unit}"
         return f"{value:.10g}" if value > 999 else f"time {value:.6g}"  # a year needs no word

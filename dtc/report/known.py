@@ -12,7 +12,7 @@ from itertools import zip_longest
 
 import numpy as np
 
-from dtc.data.clock import DAY, wall_clock
+from dtc.data.clock import DAY, SECOND, wall_clock
 from dtc.data.dataset import Dataset
 from dtc.data.tables.names import in_order
 from dtc.report.contrast import Claim, best_few, best_run, excess, shares, telling
@@ -68,10 +68,12 @@ def _calendar(dataset: Dataset) -> Iterator[Column]:
     days, span = starts.astype("M8[D]"), np.ptp(starts) / DAY
     clock = [f"{hour:02}:00" for hour in range(24)]
     verb = "start at" if (starts == starts.astype("M8[h]")).all() else "start in the hours from"
+    seconds = dataset.values.shape[2] * (dataset.step_seconds or 0)
+    lie = "fall" if ((starts - days) / SECOND + seconds <= 86_400).all() else "start"
     cycles = [
         (2, "time of day", verb, clock, (starts - days).astype("m8[h]").astype(int)),
-        (14, "day of the week", "fall on", WEEKDAYS, (days.astype(int) + 3) % 7),  # from a Thursday
-        (300, "season", "fall in", MONTHS.split(), days.astype("M8[M]").astype(int) % 12),
+        (14, "day of the week", f"{lie} on", WEEKDAYS, (days.astype(int) + 3) % 7),
+        (300, "season", f"{lie} in", MONTHS.split(), days.astype("M8[M]").astype(int) % 12),
     ]
     for least_days, name, verb, names, codes in cycles:
         if dataset.window and span >= least_days and np.ptp(codes):

@@ -21,7 +21,7 @@ MOST_PLOTS = 72  # clusters × channels
 TYPICAL = 3
 IN_STEP = 0.6  # series rise and fall together if their mean keeps this share of their swing
 SECOND = 0.7  # a second claim must be this nearly as telling as the first
-NAMING = 0.55  # the mean gap at which a known column gives a grouping its title
+NAMING, PLAINLY = 0.55, 0.7  # the mean gap at which a known column enters a title, and is all of it
 # What each value of `by` compares, and the aspects that may therefore explain its clusters.
 ANYTHING = "level timing size texture length"
 LIKENESSES = {
@@ -162,7 +162,7 @@ class Summary:
         if self.view.cycle and self.follows == "timing" and self.by != "curve":
             self.title = f"By the course of a typical {self.view.cycle}"
         if self.matched and gaps[best := self.matched[0]] >= NAMING:
-            opening = "By" if best.calendar else f"{self.title}, matching"
+            opening = "By" if best.calendar and gaps[best] >= PLAINLY else f"{self.title}, matching"
             weekend = any("Saturdays or Sundays," in one.matches for one in self.profiles)
             weekly = best.calendar and weekend and len(self.shown) == 2
             self.title = "Working days and days off" if weekly else f"{opening} {best.name}"

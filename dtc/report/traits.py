@@ -81,7 +81,7 @@ class Traits:
         pair = [z_scored(np.where(both, one, np.nan)) for one in (moves, others)]
         own, rest = self._both(mean(pair[0] * pair[1]))
         if not np.isnan(own + rest):
-            verb = "move together" if own > max(0.2, rest + 0.1) else "do not move as one"
+            verb = "move together" if own > max(0.2, rest + 0.1) else "hardly stand out"
             text = f"They {verb}: their changes correlate {own:.2f} with the other members' mean"
             text += f" change, against {rest:.2f} for the rest."
             yield Claim(max(own - rest, 0.01), self._placed(text), self.inside)

@@ -32,8 +32,11 @@ def views_of(dataset: Dataset, likenesses: list[str]) -> list[View]:
         return [whole, _on_own_periods(dataset, clock)]
     if cycle := Cycle.find(dataset, required="cycle" in likenesses):
         folded, phases = clock.folded(cycle.name, cycle.period)
-        name = f"Each series' mean {cycle.name}"
-        return [whole, View(name, folded, means_at(dataset.values, phases), phases, cycle.name)]
+        name, means = (
+            "cycle of " * cycle.name[0].isdigit() + cycle.name,
+            means_at(dataset.values, phases),
+        )
+        return [whole, View(f"Each series' mean {name}", folded, means, phases, name)]
     if uneven:  # so few stretches that a series has samples in most of them
         width, usual = len(clock.values), np.median(np.sum(~np.isnan(dataset.values[:, 0]), axis=1))
         phases = np.arange(width) * int(np.clip(usual / 2, 2, 200)) // width

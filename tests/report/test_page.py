@@ -2,6 +2,7 @@ import shlex
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -40,13 +41,25 @@ def drawn(page, chart="viewer-chart"):
     )
 
 
-def test_search_finds_a_member_and_a_click_draws_its_own_values(tmp_path, visit):
+def traces(page, chart):
+    """Those of a chart, which is drawn once it is scrolled to."""
+    page.locator(f"#{chart}").scroll_into_view_if_needed()
+    page.wait_for_selector(f"#{chart} svg", state="attached")
+    return page.evaluate(f"document.getElementById('{chart}').data")
+
+
+@pytest.fixture
+def opened(visit):
+    return partial(visit, every_chart=False)
+
+
+def test_search_finds_a_member_and_a_click_draws_its_own_values(tmp_path, opened):
     values, clusters = groups("timing")
     values[77, 0, 5] = values[77, 0, 20:40] = np.nan
     ids = np.array([f"Zoë {row:03}" for row in range(120)])
     times = np.datetime64("2024-03-01", "ns") + np.arange(200).astype("m8[D]")
     dataset = Dataset(values, ids, times=times, channels=("flow",))
-    page = visit(write(tmp_path, dataset, clusters, names=["early", ""]))
+    page = opened(write(tmp_path, dataset, clusters, names=["early", ""]))
     assert "By when they rise and fall" in page.inner_text("#follows")
     assert page.locator("#sentences > div > p").all_inner_texts() == [
         "early 60 series (50%)",
@@ -73,10 +86,10 @@ def test_search_finds_a_member_and_a_click_draws_its_own_values(tmp_path, visit)
         page.locator("#members td button").all_inner_texts()
         == ids[explanation.scores.argsort()[:100]].tolist()
     )
-    assert page.evaluate("document.getElementById('evidence').data[0].y") == [0.4, 0.7, 0.2]
+    assert traces(page, "evidence")[0]["y"] == [0.4, 0.7, 0.2]
 
     page.select_option("#scale", "yes")
-    assert np.ptp(drawn(page, "typical-0")[1]) == 100
+    assert np.ptp(traces(page, "typical-0")[-1]["y"]) == 100
 
 
 def test_users_text_stays_text_in_every_label(tmp_path, visit):
@@ -96,12 +109,12 @@ def test_users_text_stays_text_in_every_label(tmp_path, visit):
     assert page.locator("img, a[href=x], svg a, i").count() == 0
 
 
-def test_a_calendar_puts_each_day_on_its_weekday_in_any_time_zone(tmp_path, visit):
+def test_a_calendar_puts_each_day_on_its_weekday_in_any_time_zone(tmp_path, opened):
     starts = np.datetime64("2024-01-03", "ns") + np.delete(np.arange(21), 4).astype("m8[D]")
     ids, times = starts.astype("M8[D]").astype(str), np.arange(24).astype("m8[h]").astype("m8[ns]")
     dataset = Dataset(noise(20, 1, 24), ids, times=times, starts=starts, window=("1d", "1d"))
-    page = visit(write(tmp_path, dataset, (~np.is_busday(ids.astype("M8[D]"))).astype(int)))
-    cells = page.evaluate("document.getElementById('windows').data[0].z")
+    page = opened(write(tmp_path, dataset, (~np.is_busday(ids.astype("M8[D]"))).astype(int)))
+    cells = traces(page, "windows")[0]["z"]
     assert cells[0] == [None, 0, 0, 0] and cells[5:] == [[1, 1, 1, None], [None, 1, 1, None]]
     assert "12:00" in page.locator("#overview .xtick").all_text_contents()
     page.mouse.click(*point_at(page, "#windows .hm image", across=3 / 8))
@@ -130,8 +143,8 @@ def days(tmp_path_factory):
     return path, dataset
 
 
-def test_each_grouping_has_a_plot_a_title_and_its_command(days, visit):
-    page = visit(days[0])
+def test_each_grouping_has_a_plot_a_title_and_its_command(days, opened):
+    page = opened(days[0])
     assert page.locator(".grouping h3").all_inner_texts() == [
         "Working days and days off",
         "By date",
@@ -140,13 +153,11 @@ def test_each_grouping_has_a_plot_a_title_and_its_command(days, visit):
     assert command == ["dtc", "cluster", "Zoë's $days.csv", "--out", "o", "--by", "level"]
     winter = days[1].values[days[1].starts >= np.datetime64("2024-11-01"), 0]
     summer = np.median(days[1].values[: -len(winter), 0], axis=0)
-    np.testing.assert_allclose(
-        page.evaluate("document.getElementById('grouping-1').data[0].y")[0], summer[0], atol=0.05
-    )
+    np.testing.assert_allclose(traces(page, "grouping-1")[0]["y"][0], summer[0], atol=0.05)
 
 
-def test_names_given_on_the_page_are_saved_as_the_command_reads_them(days, visit, tmp_path):
-    page = visit(days[0], every_chart=False)
+def test_names_given_on_the_page_are_saved_as_the_command_reads_them(days, opened, tmp_path):
+    page = opened(days[0])
     assert "2024-06-01 ★" in page.inner_text("#sentences")
     page.fill("[data-names='7']", '=a "storm", or two')
     page.fill(SEARCH, "25th Dec")
@@ -160,20 +171,20 @@ def test_names_given_on_the_page_are_saved_as_the_command_reads_them(days, visit
     assert page.inner_text("#rerun").endswith("--out o --by curve --examples examples.csv")
 
 
-def test_from_python_the_examples_are_rows_as_they_were_given(tmp_path, visit):
+def test_from_python_the_examples_are_rows_as_they_were_given(tmp_path, opened):
     dataset = Dataset(noise(12, 1, 20), numbered(12))
     explanation = replace(
         explanation_of(dataset, np.arange(12) % 2, skipped=[0, 3]), suggested=[1, 2]
     )
     write_report(tmp_path / "page.html", dataset, explanation)
-    page = visit(tmp_path / "page.html", every_chart=False)
+    page = opened(tmp_path / "page.html")
     page.fill("[data-names='1']", 'a"b')
     page.fill("[data-names='2']", "c")
     assert page.inner_text("#python") == 'model.fit(X, examples={2: "a\\"b", 4: "c"})'
 
 
-def test_a_day_is_found_however_it_is_written_and_the_list_is_saved(days, visit, tmp_path):
-    page = visit(days[0], every_chart=False)
+def test_a_day_is_found_however_it_is_written_and_the_list_is_saved(days, opened, tmp_path):
+    page = opened(days[0])
     for typed in ("1 Dec", "December 1, 2024", "sunday 1 dec", "01.12.2024", "2024-12-01"):
         page.fill(SEARCH, typed)
         assert page.locator("#members td button").all_inner_texts() == ["2024-12-01"]
@@ -187,8 +198,8 @@ def test_a_day_is_found_however_it_is_written_and_the_list_is_saved(days, visit,
     assert len(table) == 251 and table["rank as unusual"][:250].tolist() == [*range(250, 0, -1)]
 
 
-def test_on_a_phone_in_the_dark_the_page_fits_scrolls_and_takes_taps(days, visit):
-    page = visit(days[0], every_chart=False, color_scheme="dark", **PHONE)
+def test_on_a_phone_in_the_dark_the_page_fits_scrolls_and_takes_taps(days, opened):
+    page = opened(days[0], color_scheme="dark", **PHONE)
     assert swipe(page, "#overview") > 50
     assert page.evaluate("document.getElementById('overview').layout.xaxis.autorange")
     page.locator("#sentences button").first.tap()
@@ -199,8 +210,8 @@ def test_on_a_phone_in_the_dark_the_page_fits_scrolls_and_takes_taps(days, visit
     assert page.evaluate(f"({style})('.xtick text').fill") == "rgb(230, 237, 243)"
 
 
-def test_on_paper_the_charts_are_whole_and_a_cut_list_says_so(days, visit, tmp_path):
-    text = printed(visit(days[0], every_chart=False), tmp_path / "page.pdf")
+def test_on_paper_the_charts_are_whole_and_a_cut_list_says_so(days, opened, tmp_path):
+    text = printed(opened(days[0]), tmp_path / "page.pdf")
     assert "Only 100 of the 251 rows are printed" in text and "2024-09-08" in text
     assert "21:00" in text and "Feb 2025" in text  # the last ticks of the two widest charts
 
@@ -219,23 +230,23 @@ def test_firefox_draws_every_chart_and_finds_a_day(days, tmp_path):
     assert in_firefox(days[0], tmp_path, script) == [0, pytest.approx(christmas, abs=1e-3)]
 
 
-def test_parts_of_days_get_a_column_for_each_day(tmp_path, visit):
+def test_parts_of_days_get_a_column_for_each_day(tmp_path, opened):
     starts = np.datetime64("2024-03-05T06", "ns") + np.arange(39) * np.timedelta64(6, "h")
     dataset = Dataset(noise(39, 1, 12), numbered(39), starts=starts, window=("6h", "6h"))
-    page = visit(write(tmp_path, dataset, (np.arange(39) % 4 == 2).astype(int)))
-    cells = page.evaluate("document.getElementById('windows').data[0].z")
+    page = opened(write(tmp_path, dataset, (np.arange(39) % 4 == 2).astype(int)))
+    cells = traces(page, "windows")[0]["z"]
     assert cells == [[None] + [0] * 9, [0] * 10, [0] * 10, [1] * 10]
     assert "All start at 18:00, against none of the rest" in page.inner_text("#sentences")
 
 
-def test_every_one_of_100_000_series_is_on_a_page_under_10_mb(tmp_path, visit):
+def test_every_one_of_100_000_series_is_on_a_page_under_10_mb(tmp_path, opened):
     count, random = 100_000, np.random.default_rng(0)
     ids = np.array([random.bytes(8).hex() for _ in range(count)])
     values = random.standard_normal((count, 1, 64), np.float32)
     dataset = Dataset(values, ids, starts=64.0 * np.arange(count), window=("64", "64"))
     path = write(tmp_path, dataset, np.arange(count) % 3)
     assert path.stat().st_size < 10_000_000
-    page = visit(path, every_chart=False)
+    page = opened(path)
     page.fill(SEARCH, ids[-1])
     page.keyboard.press("Enter")
     y = drawn(page)[1]

@@ -131,6 +131,13 @@ def test_seasons_and_lasting_changes_are_named():
     assert later.profiles[1].matches.startswith("All date from 2022-03-15 to 2023-12-31")
 
 
+def test_windows_of_several_days_start_on_a_weekday_and_do_not_fall_on_it():
+    days = pd.date_range("2021-01-01", periods=60, freq="3D")
+    fields = {"window": ("3d", "3d"), "starts": days.to_numpy(), "step_seconds": 3600}
+    summary = summary_of(noise(60, 1, 72), (days.dayofweek == 4).astype(int), **fields)
+    assert summary.profiles[1].matches.startswith("All start on Fridays")
+
+
 def test_a_typical_day_is_the_mean_at_each_local_time():
     times = pd.date_range("2024-03-20", periods=24 * 21, freq="h", tz="Europe/Oslo")
     clusters = np.arange(30) % 2
