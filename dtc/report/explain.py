@@ -45,7 +45,7 @@ def explain(
     heat = model.heatmap(dataset.take(heat_rows)).astype(np.float32)
     facts = _facts(model, dataset) | {"variance": variance}
     found = Explanation(probabilities, scores, sample, points, heat_rows, heat, facts)
-    found.groupings[model.by_ if facts["by"] else facts["recipe"]] = clusters
+    found.groupings[model.by_ if facts["by"] else model.params_["recipe"]] = clusters
 
     # The rest holds for the fitted series alone, and is renumbered to the rows that were kept.
     if np.array_equal(given.ids, model.ids_) and np.array_equal(clusters, model.labels_[rows]):

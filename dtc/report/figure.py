@@ -111,7 +111,7 @@ def _draw_typical(summary: Summary, profile: Profile, axes: list[Axes]) -> None:
 
 def _draw_middle_half(summary: Summary, profile: Profile, axes: list[Axes], colour: str) -> None:
     quartiles = summary.quartiles(summary.view, profile.cluster, summary.shapes)
-    _draw(summary, axes, quartiles, color=colour, alpha=0.17, linewidth=0)
+    _draw(summary, axes, quartiles, color=colour, alpha=0.17)
 
 
 def _draw(summary: Summary, axes: list[Axes], curves: np.ndarray, **look: Any) -> None:
@@ -123,6 +123,6 @@ def _draw(summary: Summary, axes: list[Axes], curves: np.ndarray, **look: Any) -
     for axis, low, high in zip(axes, lows, highs, strict=True):
         x, low, high = (part[~np.isnan(low)] for part in (drawn["x"], low, high))
         if drawn["thinned"] or len(curves) > 1:
-            axis.fill_between(x, low, high, **{"alpha": 0.7} | look | {"linewidth": 0})
+            axis.fill_between(x, low, high, color=look["color"], alpha=look.get("alpha", 0.7), lw=0)
         else:
             axis.plot(x, low, **look)

@@ -98,9 +98,8 @@ def _view(summary: Summary, view: View, featured: np.ndarray) -> dict[str, Any]:
 def _members(summary: Summary, view: View, room: int) -> dict[str, Any]:
     """Every series, as finely as `room` bytes allow. Past that, fewer channels, then fewer rows."""
     count, channels, length = len(view.values), len(summary.channels), len(view.clock.values)
-    points, kind = min(length, MOST_POINTS), np.dtype(np.uint16)
-    if count * channels * (2 * points + SCALE_BYTES) > room:
-        least, kind = min(length, FEWEST_POINTS), np.dtype(np.uint8)
+    points, least = min(length, MOST_POINTS), min(length, FEWEST_POINTS)
+    if tight := count * channels * (2 * points + SCALE_BYTES) > room:
         channels = int(np.clip(room // (count * (least + SCALE_BYTES)), 1, channels))
         points = int(np.clip(room // (count * channels) - SCALE_BYTES, least, points))
         count = int(np.clip(room // (channels * (points + SCALE_BYTES)), 1, count))
@@ -108,7 +107,8 @@ def _members(summary: Summary, view: View, room: int) -> dict[str, Any]:
     blocks = (summary.series(view, rows[part]) for part in slices(count, view.values[0].size))
     parts = [sketch(view.clock.values, block[:, :channels], edges) for block in blocks]
     curves = np.concatenate([part.pop("y") for part in parts])
-    return coded(curves, kind.type) | parts[0] | {"count": count, "channels": channels}
+    codes = coded(curves, np.uint8 if tight else np.uint16)
+    return codes | parts[0] | {"count": count, "channels": channels}
 
 
 def _grouping(summary: Summary) -> dict[str, Any]:

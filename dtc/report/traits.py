@@ -108,11 +108,12 @@ class Traits:
         words = f"They are relatively {'high' if sign > 0 else 'low'} {self._span(places)}: "
         words += "{own} of their mean" if relative else "{own} their mean"
         spell = "{:,.0%}".format if relative else _offset
-        if sign * np.subtract(*self._both(values)) > 0:
+        ours, theirs = np.subtract(self._both(values), int(relative))
+        # The cluster's own high or low is more striking than its lack of the rest's.
+        dullness = 0.06 * (abs(ours) < abs(theirs)) + 0.02 * (sign < 0)
+        if sign * (ours - theirs) > 0:
             for claim in self._medians(values, words, spell=spell, between=False):
-                # The cluster's own high or low is more striking than its lack of the rest's.
-                lacking = np.subtract(*np.abs(np.subtract(self._both(values), int(relative)))) < 0
-                yield claim._replace(gap=claim.gap - 0.06 * lacking - 0.02 * (sign < 0))
+                yield claim._replace(gap=claim.gap - dullness)
 
     def _trend(self) -> Iterator[Claim]:
         values = self.measures.values[:, self.channel]
