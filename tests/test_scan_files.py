@@ -106,6 +106,7 @@ def test_a_quiet_scan_with_a_missing_day_still_reports(tmp_path):
     table, page = workflow(tmp_path, start="2016-12-02", end="2016-12-05")
     assert table.empty
     assert "0 candidates" in page
+    assert "2 of the 3 days had none" in page
     with pytest.raises(InputError, match="no valid mms1 data"):
         merge.run([tmp_path / "2016-12-02.npz"], 5, tmp_path / "none.html")
 

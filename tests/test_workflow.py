@@ -136,7 +136,7 @@ def test_a_scan_of_a_time_range_and_its_captioned_report(served):
     scan = ("scan", "--config", "scan={probe: mms1, start: 2016-12-01, end: 2016-12-04}")
     served.run(*scan, "--cores", "2")
     assert "score" in pd.read_csv(served.folder / "results/scan/candidates.csv")
-    assert "skipped" in (served.folder / "results/scan/report.html").read_text().lower()
+    assert "of the 3 days had none" in (served.folder / "results/scan/report.html").read_text()
     served.run(*scan, "--report", "workflow.html")
     assert "not confirmed ones" in (served.folder / "workflow.html").read_text()
     longer = served.planned("scan", "--config", scan[2].replace("12-04", "12-06"))

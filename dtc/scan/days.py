@@ -82,8 +82,6 @@ class Scan:
         )
         text = f"Scanned {in_words(scanned)} of data" + f" in {count:,} stretches" * (count > 1)
         text += f", bridging {bridged:,} hole{'s' * (bridged > 1)}" * (bridged > 0)
-        return (
-            text
-            + f". Another {in_words(short)} came in pieces too short to judge" * (short > 0)
-            + "."
-        )
+        text += f". Another {in_words(short)} came in pieces too short to judge" * (short > 0)
+        empty = sum(not day.scanned for day in self.days)
+        return text + f". {empty:,} of the {len(self.days):,} days had none" * (empty > 0) + "."
