@@ -37,8 +37,8 @@ def run(name: str, model: Path, parts: list[Path], samples: list[Path], page: Pa
     shown = replace(
         shown,
         title=f"{name}: a sample of {len(shown):,} of {sizes.sum():,} series",
-        description=f"an even sample, with the {SHOWN} most unusual series, of {len(parts):,} "
-        f"shards that hold {sizes_line(sizes, None)}",
+        description=f"An even sample, and the {SHOWN} most unusual series. All shards together "
+        f"hold {sizes_line(sizes, None)}",
         attributes={key: value for key, value in shown.attributes.items() if key[0] != "."},
     )
     DTC.load(model, "cpu").report(shown, page)
