@@ -90,9 +90,9 @@ def read_blocks(file: TextIO, dialect: Dialect) -> Iterator[Table]:
     list(islice(file, number - 1))
     blocks = iter(lambda: _whole_rows(file, dialect.quote), "")
     for block, following in pairwise(chain(blocks, [""])):
-        if not following.strip():
+        if not following or following.isspace():
             block, notes = without_footer(block, dialect)
-        if block.strip():
+        if not block.isspace():
             yield parse(block, dialect, number, notes)
         number += block.count("\n")
 
@@ -132,12 +132,13 @@ def without_footer(block: str, dialect: Dialect) -> tuple[str, tuple[str, ...]]:
     """Less last rows that are totals, or a sentence such as "Source: the census"."""
     notes = dialect.notes
     while len(notes) < MOST_NOTES:
-        rest, _, line = block.rstrip().rpartition("\n")
+        rest, _, line = block[-BLOCK_CHARACTERS:].rstrip().rpartition("\n")
         cells = [cell for cell in _cells(line, dialect.separator) if cell] or [""]
         total = _TOTAL.fullmatch(cells[0]) and cells[0] not in rest  # or else it is an id
         if not rest or not (total or (all(map(text.is_word, cells)) and _SENTENCE.search(line))):
             break
-        block, notes = rest + "\n", (*notes, f"skipped the {'totals' if total else 'note'} below")
+        block = f"{block[:-BLOCK_CHARACTERS]}{rest}\n"
+        notes += (f"skipped the {'totals' if total else 'note'} below the table",)
     return block, notes
 
 
@@ -147,9 +148,9 @@ def _cells(line: str, separator: str) -> list[str]:
 
 def _whole_rows(file: TextIO, quote: str) -> str:
     """The next block, to the end of a row, which may have line breaks within quotes."""
-    block = file.read(BLOCK_CHARACTERS) + file.readline()
-    if block.find("\n") > LONG_ROW:  # each block takes time for each of its columns
-        block += file.read(7 * BLOCK_CHARACTERS) + file.readline()
+    first = file.readline()
+    size = BLOCK_CHARACTERS * (16 if len(first) > LONG_ROW else 1)  # a block costs time per column
+    block = "".join([first, file.read(size), file.readline()])
     for _ in range(1000 * (quote in block and block.count(quote) % 2)):
         block += (line := file.readline())
         if line.count(quote) % 2 or not line:
@@ -159,12 +160,16 @@ def _whole_rows(file: TextIO, quote: str) -> str:
 
 def _width(block: str, separator: str) -> int:
     """The most cells that a row can have. A block too large to be parsed is refused."""
-    codes = np.frombuffer(f"\n{block}\n".encode(), np.uint8)
-    marks = codes[np.flatnonzero((codes == ord(separator)) | (codes == ord("\n")))]
-    cells = np.diff(np.flatnonzero(marks == ord("\n")))
-    width = max(map(len, map(str.split, block.split("\n")))) if separator == BLANKS else cells.max()
-    check_size(len(cells), width)
-    return int(width)
+    if separator == BLANKS:
+        cells = np.array([len(line.split()) for line in block.split("\n")])
+    elif block.find("\n") > LONG_ROW:
+        cells = np.array([line.count(separator) + 1 for line in block.split("\n")])
+    else:  # too many lines to count one by one
+        codes = np.frombuffer(f"\n{block}\n".encode(), np.uint8)
+        marks = codes[np.flatnonzero((codes == ord(separator)) | (codes == ord("\n")))]
+        cells = np.diff(np.flatnonzero(marks == ord("\n")))
+    check_size(len(cells), cells.max())
+    return int(cells.max())
 
 
 def _as_typed(names: list[str], body: text.Rows, said: Layout) -> frozenset[int]:
