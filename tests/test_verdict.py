@@ -1,12 +1,14 @@
 """The verdict, on simulated groups, continua and noise."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.ndimage import gaussian_filter1d
 from sklearn.linear_model import RidgeCV
 from sklearn.metrics import adjusted_rand_score as ari
 
 from dtc import DTC
+from dtc.data.inputs import as_dataset
 from dtc.data.series import z_normalize
 from dtc.features.graph import Graph
 from dtc.recipes.multiscale import gaps, verdict
@@ -69,6 +71,15 @@ def test_groups_that_overlap_are_not_noise():
     assert 0.7 < ari(truth, model.labels_) < 0.95 and model.stability_.kind != "noise"
 
 
+@pytest.mark.parametrize("difference", [0, 0.12])
+def test_a_difference_that_shows_only_in_the_typical_day_is_not_noise(difference):
+    hours, truth = np.arange(24 * 120), np.arange(60) % 2
+    day = np.sin(hours * np.pi / 12) + difference * truth[:, None] * np.cos(hours * np.pi / 6)
+    times = pd.date_range("2024-01-01", periods=len(hours), freq="h")
+    model = DTC(2, by="cycle").fit(pd.DataFrame((day + white(*day.shape)).T, times).add_prefix("s"))
+    assert model.stability_.has_groups == (ari(truth, model.labels_) > 0.7) == bool(difference)
+
+
 @pytest.mark.parametrize("recipe", ["multiscale", "transient"])
 @pytest.mark.parametrize("lost", ["an outage", "scattered values"])
 def test_missing_values_alone_make_no_groups(lost, recipe):
@@ -89,7 +100,8 @@ def test_each_cluster_has_its_own_verdict():
     series = white(152)[:, None]
     series[120:] += 3 * WAVE
     labels = np.r_[series[:120, 0, 0] > 0, [2] * 30, 3, 3]  # the noise is cut in two
-    result = verdict.judge_series(series, labels, 4, "overall", verdict.Observed(series, labels))
+    observed = verdict.Observed(as_dataset(series), labels)
+    result = verdict.judge_series(series, labels, 4, "overall", observed)
     assert result.cluster_verdicts == ("may be noise", "may be noise", "stable", "too few")
     assert (result.kind, result.has_groups) == ("noise", True)
 

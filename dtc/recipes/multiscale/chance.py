@@ -21,8 +21,6 @@ RATIO = 1.15  # and this many times that mean, or in a large sample any slight m
 
 def beyond_chance(series: np.ndarray) -> bool:
     """Whether any channel is more than such noise. `series` (n, channels, length) may hold NaN."""
-    if len(series) < 2:
-        return False
     series = series[:: -(-len(series) // MOST_SERIES)]
     length = int(np.median(extent(series)[1])) + 1
     series = series[:, :: -(-series.shape[1] // MOST_CHANNELS), :length]

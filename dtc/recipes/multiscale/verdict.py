@@ -1,5 +1,7 @@
 """The verdict on clusters: do gaps lie between them, do they cut a continuum, or are they noise?"""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, Self
 
@@ -7,6 +9,8 @@ import numpy as np
 
 from dtc.data.dataset import Dataset
 from dtc.data.series import extent
+from dtc.errors import InputError
+from dtc.features.cycles import Cycle
 from dtc.features.graph import Graph, explained
 from dtc.features.parallel import own_threads
 from dtc.features.sampling import even_sample, own_order
@@ -38,16 +42,29 @@ NO_GROUPS = "No groups were found. The clusters may be noise: they are slices of
 class Observed(NamedTuple):
     """Some of the clustered series as they were given, with NaN where a value is missing."""
 
-    values: np.ndarray
+    dataset: Dataset
     labels: np.ndarray
 
     @classmethod
     def of(cls, dataset: Dataset, labels: np.ndarray) -> Self:
-        values = dataset.values if dataset.sample_values is None else dataset.sample_values
+        values = dataset.values
         count = int(np.clip(KEPT_VALUES // values[0].size, FEWEST_KEPT, KEPT_SERIES))
         order = np.lexsort((np.nansum(values[:, 0, :64], axis=1), labels))
         rows = even_sample(values, order, count, 0)
-        return cls(values[rows], labels[rows])
+        return cls(dataset.take(rows), labels[rows])
+
+    def differ(self, clusters: Sequence[int]) -> bool:
+        """Whether the members of these clusters are more than draws of one random process."""
+        own = self.dataset.take(np.flatnonzero(np.isin(self.labels, clusters)))
+        if len(own) < 2 or own.sample_values is not None:
+            return len(own) > 1 and beyond_chance(np.asarray(own.sample_values))
+        if beyond_chance(own.values):
+            return True
+        # A difference that is faint in each day may be plain in the mean of many.
+        with suppress(InputError):  # a series that covers too little of the cycle
+            if cycle := Cycle.find(own):
+                return beyond_chance(replace(cycle, in_shares=False)(own))
+        return False
 
 
 def with_shared_blanks(dataset: Dataset, labels: np.ndarray) -> Dataset:
@@ -107,9 +124,9 @@ def judge(graphs: list[Graph], labels: np.ndarray, k: int, observed: Observed | 
         real = plain.any() or gaps.max() >= WEAK
     else:
         # Rare events come none, one or two to a series, which leaves wide gaps by chance alone.
-        rare_events = (np.diff(observed.values) == 0).mean() > 0.5
+        rare_events = (np.diff(observed.dataset.values) == 0).mean() > 0.5
         real = plain[sizes >= FEWEST_PLAIN].any() and not rare_events
-        real = real or beyond_chance(observed.values)
+        real = real or observed.differ(range(k))
 
     if not real and len(labels) < FEWEST_TESTED and gaps.max() >= WEAK:
         return _untested(k)  # a gap among so few may be real, or may be chance
@@ -121,10 +138,10 @@ def judge(graphs: list[Graph], labels: np.ndarray, k: int, observed: Observed | 
             return "noise"
         if gaps[cluster] >= STABLE:
             return "gap"
-        if separations[cluster] >= ABOVE_WHITE or observed is None:
-            return "continuum"
-        pair = observed.values[np.isin(observed.labels, pairs[cluster])]
-        return "continuum" if beyond_chance(pair) else "noise"
+        distinct = separations[cluster] >= ABOVE_WHITE or observed is None
+        return (
+            "continuum" if distinct or (observed and observed.differ(pairs[cluster])) else "noise"
+        )
 
     kinds = np.array([kind(cluster) for cluster in range(k)])
     holding = sizes * np.isin(kinds, ["gap", "continuum"])
