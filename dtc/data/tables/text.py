@@ -64,8 +64,9 @@ def read_named(source: Path | pd.DataFrame, role_of: Callable[[str], str | None]
     body = {n: row for n, row in rows.items() if n > top and row != rows[top]}
     units = [n for n in list(body)[:1] if all(map(UNIT.fullmatch, filter(None, body[n])))]
     body = {n: row for n, row in body.items() if n not in units and not is_comment(row)}
-    cells = pd.DataFrame([rows[top], *body.values()], [top, *body]).fillna("")[1:]
-    cells = cells.iloc[:, : len(rows[top])].set_axis([*map(role_of, rows[top])], axis=1)
+    roles = [role_of(heading) for heading in rows[top]]
+    padded = [(row + [""] * len(roles))[: len(roles)] for row in body.values()]
+    cells = pd.DataFrame(padded, list(body), roles, dtype=object)
     if (cells := cells.loc[:, cells.columns.notna()]).columns.has_duplicates:
         raise InputError(f"two of the columns in row {top} mean the same: keep one")
     return cells.mask(cells.map(is_missing) & (cells.columns != "id"), "")
