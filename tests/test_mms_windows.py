@@ -41,6 +41,7 @@ def test_the_shipped_list_is_balanced_and_its_windows_do_not_overlap():
         "date\ttime\tlabel\n31 Oct 2016\t12:06:34\t0\n# a comment\n2016/11/02\t7:31:00\t1\n",
         "start_time,end_time,label\n2016-10-31/12:06:00,2016-10-31/12:07:08,0\n"
         "2016-307T07:30:00,2016-11-02-07-32-00,1\n",
+        "time,label\n42674.5045602,0\n42676.3131944,1\n",
         "timestamp|label\n2016-10-31 14:06:34 UTC+2|0\n2016-11-02t02:31:00.000-05:00|1\n",
     ],
 )

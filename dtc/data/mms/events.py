@@ -86,7 +86,7 @@ def _by_row(source: Any) -> dict[int, Event]:
             raise InputError("no column of times: the header must name centre, or start and end")
         if not 0 < len(cells) <= MAX_EVENTS:
             raise InputError(f"it lists {len(cells):,} events; 1 to {MAX_EVENTS:,} are allowed")
-        times = _times(columns)
+        times = _times(columns, "date" * is_path)
     blank = pd.Series("", cells.index)
     named = zip(columns.get("probe", blank), columns.get("file", blank), strict=True)
     probes = [spacecraft(probe or file) or _plain(probe) or "" for probe, file in named]
@@ -101,8 +101,11 @@ def _heading(text: str) -> str | None:
     return key if any(key in names.split() for names in _HEADINGS.values()) else None
 
 
-def _times(columns: dict[str, pd.Series]) -> np.ndarray:
-    """(3, events): the start, the centre and the end of each."""
+def _times(columns: dict[str, pd.Series], name: str) -> np.ndarray:
+    """(3, events): the start, the centre and the end of each.
+
+    With the `name` "date", numbers such as 39551.29 are a spreadsheet's days, and not seconds.
+    """
     spans = columns.keys() >= {"start", "end"}
     if "start" in columns and not spans and "centre" not in columns:
         raise InputError("a column of starts needs a column of ends; or give centre_utc")
@@ -113,7 +116,7 @@ def _times(columns: dict[str, pd.Series]) -> np.ndarray:
         dates = np.tile(columns["date"], len(roles))
         texts = texts.where(~texts.str.match(r"\d\d?:"), dates + " " + texts.to_numpy())
     try:
-        moments = parse_times(texts.to_numpy(), instants=True).values.reshape(len(roles), -1)
+        moments = parse_times(texts.to_numpy(), name, instants=True).values.reshape(len(roles), -1)
     except UnreadableTime as error:
         raise InputError(f"row {texts.index[error.row]}: {error}") from error
     known, times = ~np.isnat(moments), from_datetime64(moments)

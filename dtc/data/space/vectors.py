@@ -74,7 +74,7 @@ def frame_rank(frame: str) -> int:
 
 def scale(kind: str, unit: str) -> float | None:
     """What turns a unit such as "nT GSM" or "[Re]" into nT or km; None for another quantity."""
-    word = re.match(r"[\s\[(]*([a-z_]+)(?!\s*/|\^|\*\*|\d|\s*s\^?-)\b", unit.lower())
+    word = re.match(r"\W*([a-z_]+)(?!\s*/|\^|\*\*|\d|\s*s\^?-)\b", unit.lower())
     return _UNITS[kind].get(word[1]) if word else None
 
 
