@@ -104,7 +104,7 @@ def _timeline(scan: Scan, marked: list[int]) -> dict[str, Any]:
     runs = np.column_stack([starts[np.append(True, apart)], ends[np.append(apart, True)]])
     edges = np.append(0, np.diff(runs).cumsum()) / SECOND
     place = partial(np.interp, xp=runs.ravel(), fp=edges.repeat(2)[1:-1])
-    bands: list[list[np.ndarray]] = []
+    bands: list[list[Any]] = []
     for probe in scan.probes:
         bins = np.concatenate([day.overview for day in scan.days if day.probe == probe])
         bins = coarsen(bins[np.argsort(bins["start"])])
