@@ -227,3 +227,11 @@ def test_a_guessed_label_column_is_named_beside_its_score(fitted, tmp_path, capl
 def test_the_page_can_repeat_the_command_with_other_guidance():
     words = ["cluster", "a b.csv", "--by=curve", "-k", "3", "--examples", "e.csv", "-o", "out"]
     assert without_guidance(words) == ["dtc", "cluster", "a b.csv", "-k", "3", "-o", "out"]
+
+
+def test_a_folder_may_hold_the_outputs_of_its_own_run(tmp_path):
+    for name, values in zip(IDS, X, strict=True):
+        pd.DataFrame({"x": values}).to_csv(tmp_path / f"{name}.csv", index=False)
+    for _ in range(2):
+        assert dtc("cluster", tmp_path, "-k", 3, "--out", tmp_path / "out") == 0
+        assert len(labels(tmp_path / "out")) == len(X)

@@ -23,6 +23,7 @@ from dtc.errors import InputError
 
 TEXT = (".csv", ".tsv", ".txt", ".dat")
 TABLES = (*TEXT, ".xlsx", ".parquet", ".pq", ".feather", ".npy")
+SKIPPED = ("labels", "unusual", "groupings", "suggestions", "readme", "license")
 SMALL_BYTES, PARSED_TOGETHER = 2**18, 500
 
 
@@ -38,7 +39,7 @@ def tables_in(folder: Path) -> list[Path]:
     found, depth = [], len(folder.parts)
     for path in folder.rglob("*"):
         hidden = any(part.startswith((".", "__", "~$")) for part in path.parts[depth:])
-        output = path.stem.lower() in ("labels", "unusual", "readme", "license")
+        output = path.stem.lower() in SKIPPED
         if path.suffix.lower() in TABLES and not (hidden or output or path.is_dir()):
             found.append(path)
     if not found:

@@ -24,7 +24,11 @@ Columns = Column | Sequence[Column]  # also several, as in "x,y,z" or "3-98"
 
 @dataclass(frozen=True)
 class Layout:
-    """What the user says about the data. Whatever is left at None is inferred."""
+    """What the user says about the data. Whatever is left at None is inferred.
+
+    The fields are the command's options for reading, which docs/reading.md and docs/times.md
+    explain. A column is given by its name, by its number from 1, or as "none".
+    """
 
     layout: str | None = None  # a row per series, a column per series, or a row per sample
     header: bool | None = None
