@@ -4,7 +4,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from dtc.features.arrays import softmax, squared_distances
-from dtc.features.graph import Graph, adjusted_rand, mutual_walk, shares, subgraphs
+from dtc.features.graph import Graph, adjusted_rand, mutual_walk, subgraphs
 from dtc.features.parallel import in_parallel
 from dtc.recipes.multiscale.proposals import diffused, judge, reach, sources, support
 from dtc.verdict import FEWEST_PER_CLUSTER
@@ -52,8 +52,7 @@ def _best_cut(graphs: list[Graph], trees: list[np.ndarray], k: int) -> tuple[np.
     chosen = labels[best][None]
     supported = support(graphs, chosen, k).max()
     seconded = np.sort(adjusted_rand(labels, chosen[0], k))[-2].clip(0.01)
-    # True groups and any merger of them are equally well supported: these favour the finer.
-    fineness = (1 - (shares(chosen, k) ** 2).sum()) ** 0.12 * k**0.03
     heights = trees[best][::-1, 2]
     drop = np.clip(heights[k - 2] / max(heights[k - 1], 1e-9), 1, 5)
-    return chosen[0], float(supported * seconded**0.3 * fineness * drop**0.1)
+    # True groups and any merger of them are equally well supported, so k favours the finer.
+    return chosen[0], float(supported * seconded**0.4 * k**0.08 * drop**0.1)

@@ -5,7 +5,7 @@ from scipy.sparse.csgraph import connected_components
 
 from dtc.features.arrays import as_shares, norms, squared_distances
 from dtc.features.graph import Graph, plain_walk, spacings
-from dtc.recipes.multiscale.gaps import gap, nearest_clusters
+from dtc.recipes.multiscale.gaps import gap, nearest_clusters, separation
 from dtc.verdict import STABLE
 
 SMALLEST = 5
@@ -13,6 +13,7 @@ LARGEST_SHARE = 1 / 3
 WIDTHS = (3, 5, 11, 21)  # of the graphs that are searched, counting the series itself
 PLAIN = 3.0  # the distance to the nearest outsider, over the spacing of all but the sparsest tenth
 TIGHT = 2.0  # the same, over the spacing within the group
+APART = 7  # the separation from which two clusters are not joined, even with no gap between them
 
 
 def find_islands(graphs: list[Graph]) -> list[np.ndarray]:
@@ -85,17 +86,22 @@ def _without_empty(memberships: np.ndarray) -> np.ndarray:
     return as_shares(memberships[:, np.unique(memberships.argmax(axis=1))])
 
 
+def _distinctness(graphs: list[Graph], first: np.ndarray, second: np.ndarray) -> float:
+    """1 or more if two clusters are more than slices of one cloud."""
+    return max(gap(graphs, first, second) / STABLE, separation(graphs, first, second) / APART)
+
+
 def _join_closest(
     graphs: list[Graph], memberships: np.ndarray, seated: np.ndarray
 ) -> np.ndarray | None:
     labels, k = memberships.argmax(axis=1), memberships.shape[1]
     free = set(labels[~seated].tolist())
     pairs = [
-        (gap(graphs, labels == a, labels == b), a, b)
+        (_distinctness(graphs, labels == a, labels == b), a, b)
         for a, b in enumerate(nearest_clusters(graphs, labels, k).tolist())
         if a != b and {a, b} <= free
     ]
-    if not pairs or min(pairs)[0] >= STABLE:
+    if not pairs or min(pairs)[0] >= 1:
         return None
     _, kept, dropped = min(pairs)
     joined = memberships.copy()

@@ -40,13 +40,14 @@ class Proposals(NamedTuple):
 def propose(graphs: list[Graph], k: int) -> Proposals:
     """Diffuse each view over its graph, and all views over all graphs, and run k-means on each."""
     width = reach(len(graphs[0].rows), k)
-    leading = [g._replace(rows=g.rows[:, : k + SPARE_COMPONENTS].copy()) for g in graphs]
+    leading = [g._replace(rows=g.rows[:, : k + 3 * SPARE_COMPONENTS]) for g in graphs]
     mutual = sources(leading, [mutual_walk(g.neighbours[:, : 2 * width]) for g in graphs])
     plain = [plain_walk(g.neighbours[:, :width]) for g in graphs]
     plain.append(sum(plain) / len(plain))
 
     def from_source(index: int) -> np.ndarray:
         rows, walk = mutual[index]
+        rows = rows[:, : k + SPARE_COMPONENTS].copy()
         latents = np.stack(
             [*diffused(rows, walk, DEPTHS), *diffused(rows, plain[index], (PLAIN_DEPTH,))]
         )
@@ -98,7 +99,7 @@ def judge(graphs: list[Graph], labels: np.ndarray, k: int) -> np.ndarray:
     sizes = shares(labels, k)
     evenness = -(sizes * np.log(sizes.clip(1e-9))).sum(axis=1) / np.log(max(k, 2))
     # In a mean of fourth powers, one view that is sure outweighs several that are not.
-    scores = (support(graphs, labels, k).clip(1e-3) ** 4).mean(axis=1) ** 0.25 * evenness**0.5
+    scores = (support(graphs, labels, k).clip(1e-3) ** 4).mean(axis=1) ** 0.25 * evenness**0.35
     # Cutting across the widest axis of any cloud severs few edges, so such a cut proves less.
     variance = np.stack([explained(graph.rows, labels, k) for graph in graphs]).mean(axis=0)
     scores *= variance.clip(1e-3) ** -0.1
