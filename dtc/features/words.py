@@ -122,8 +122,10 @@ class Scale:
     def _windows(self, signal: Any, xp: Any = np) -> Any:
         """(channels × 8, steps × b): each window less its first tap, so flat gives exactly zero."""
         steps, gap = signal.shape[1] - 2 * self.reach, self.dilation // self.stride
-        taps = xp.stack([signal[:, tap * gap : tap * gap + steps] for tap in range(1, TAPS)], 1)
-        taps -= signal[:, None, :steps]
+        shape = len(signal), TAPS - 1, steps, signal.shape[2]
+        taps = xp.empty(shape, dtype=signal.dtype, device=signal.device)
+        for tap in range(1, TAPS):
+            xp.subtract(signal[:, tap * gap :][:, :steps], signal[:, :steps], out=taps[:, tap - 1])
         return taps.reshape(self.kernels.shape[1], -1)
 
 
@@ -145,7 +147,9 @@ def _spell(bits: Any, length: int, xp: Any = np) -> Any:
 def _shares(blocks: list[Any], count: int, vocabulary: int, xp: Any) -> Any:
     """(count, words × vocabulary), from blocks of words (words, steps × count)."""
     words = xp.concatenate(blocks, 1).reshape(len(blocks[0]), -1, count)
-    starts = vocabulary * xp.arange(count, dtype=xp.int32, device=words.device)
+    # NumPy counts faster from narrow integers, which PyTorch cannot add.
+    narrow = np.min_scalar_type(count * vocabulary) if xp is np else xp.int32
+    starts = xp.arange(0, count * vocabulary, vocabulary, dtype=narrow, device=words.device)
     shares = xp.empty((count, len(words), vocabulary), dtype=xp.float32, device=words.device)
     for place, word in enumerate(words):
         counts = xp.bincount((word + starts).reshape(-1), minlength=count * vocabulary)

@@ -18,7 +18,7 @@ from dtc.features.parallel import in_parallel
 from dtc.recipes.multiscale.partition import emphasis
 
 FEWEST_AVERAGED = 4  # distinct series in an anchor, unless its cluster has fewer
-MOST_ANCHORS = 400
+MOST_ANCHORS = 256
 OUTLIER = 3  # times its cluster's usual spacing, from which a series would dominate a mean
 # A series is measured against this share of the anchors, so that a small group is unusual too.
 COMPARED_SHARE = 0.05
@@ -119,11 +119,6 @@ class Anchors:
             for *own, cluster in self.pins:
                 votes[norms(checksums - own) < SAME] = np.arange(votes.shape[1]) == cluster
         return votes
-
-
-def final_labels(graphs: list[Graph], memberships: np.ndarray) -> np.ndarray:
-    """What a model of these memberships would predict for its sample."""
-    return Anchors.fit(graphs, memberships)[1]
 
 
 def interpolate(
