@@ -18,6 +18,7 @@ from tests.conftest import ROOT
 from tests.servers import Servers, dead_sources
 from tests.simulated import pulsed, waves
 from workflow.steps.benchmark import field
+from workflow.steps.shards import fit as fit_shards
 from workflow.study.archives.folders import find_shards
 from workflow.study.data.samples import marked, merged
 from workflow.wiring.settings import load_settings
@@ -200,6 +201,28 @@ def test_the_sample_of_shards_is_even_whatever_their_sizes_and_order():
     forward, backward = ({*zip(s.attributes[".shard"], s.ids, strict=True)} for s in samples)
     assert forward == backward and len(forward) == 5000
     assert sum(shard == "small" for shard, _ in forward) == pytest.approx(500, abs=60)
+
+
+@pytest.mark.parametrize("kind", ["other periods", "uneven times"])
+def test_shards_on_unlike_clocks_are_fitted_as_one_set(kind, tmp_path):
+    """Meters whose shards start at other hours, and light curves that each have their own times."""
+    random, rows = np.random.default_rng(0), []
+    for shard, start in enumerate(pd.to_datetime(["2024-01-01 00:00", "2024-02-05 12:00"])):
+        for series in range(20):
+            if kind == "other periods":
+                times = pd.date_range(start, periods=168, freq="h")
+                values = 3.0 * (times.hour // 12 == series % 2)
+            else:
+                times = np.sort(random.uniform(0, 900, 100 + 30 * shard))
+                values = np.sin(times * (2, 9)[series % 2] + series)
+            values = values + random.normal(0, 0.1, len(times))
+            rows.append(pd.DataFrame({"id": f"s{series}", "time": times, "value": values}))
+        pd.concat(rows[-20:]).to_csv(tmp_path / f"{shard}.csv", index=False)
+    fit_shards.run(f"{tmp_path}/*.csv", {}, {"n_clusters": 2}, tmp_path / "model.dtc")
+    model = DTC.load(tmp_path / "model.dtc")
+    labels = np.concatenate([model.predict(tmp_path / f"{shard}.csv") for shard in range(2)])
+    assert adjusted_rand_score(np.arange(40) % 2, labels) == 1
+    assert labels.tolist() == model.labels_.tolist()
 
 
 def test_a_users_files_from_another_folder_as_a_module(checkout, tmp_path):

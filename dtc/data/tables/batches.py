@@ -25,6 +25,7 @@ from dtc.errors import InputError
 
 HEAD_PARTS = 4  # the layout is decided on these
 BATCH_BYTES = 2**24  # of files that hold one series each
+OWN_SAMPLES = ("sample_times", "sample_values")
 
 
 def read_batches(
@@ -59,14 +60,15 @@ def join(datasets: list[Dataset]) -> Dataset:
     """Series from several batches or files as one set, on one clock if they all have times."""
     first, clocks = datasets[0], [one.times for one in datasets if one.times is not None]
     series, times = [pick_channels(one, first).values for one in datasets], None
-    if len(clocks) == len(datasets) and len({clock.dtype for clock in clocks}) == 1:
+    own = _shared([{k: getattr(one, k) for k in OWN_SAMPLES} for one in datasets])
+    if not own and len(clocks) == len(datasets) and len({clock.dtype for clock in clocks}) == 1:
         times = np.unique(np.concatenate(clocks))
     width = max(one.shape[2] for one in series) if times is None else len(times)
     check_cells(sum(map(len, series)) * series[0].shape[1] * width)
     blocks = [np.full((*one.shape[:2], width), np.nan) for one in series]
     for j, (block, one) in enumerate(zip(blocks, series, strict=True)):
         block[..., slice(one.shape[2]) if times is None else times.searchsorted(clocks[j])] = one
-    rows: dict = dict.fromkeys(("labels", "starts", "sample_times", "sample_values"))
+    rows: dict = dict.fromkeys(("labels", "starts", *OWN_SAMPLES)) | own
     rows |= _shared([{k: getattr(one, k) for k in ("ids", "labels", "starts")} for one in datasets])
     rows["attributes"] = _shared([one.attributes for one in datasets])
     return evened(replace(first, values=np.concatenate(blocks), times=times, **rows))
@@ -75,7 +77,16 @@ def join(datasets: list[Dataset]) -> Dataset:
 def _shared(parts: list[dict[str, Any]]) -> dict[str, np.ndarray]:
     """The arrays that every part has, joined."""
     names = [name for name in parts[0] if all(part.get(name) is not None for part in parts)]
-    return {name: np.concatenate([part[name] for part in parts]) for name in names}
+    return {name: _stacked([part[name] for part in parts]) for name in names}
+
+
+def _stacked(arrays: list[np.ndarray]) -> np.ndarray:
+    """One after another. Rows of samples are padded with NaN to the longest."""
+    if arrays[0].ndim > 1:
+        width, kept = max(one.shape[-1] for one in arrays), [(0, 0)] * (arrays[0].ndim - 1)
+        pads = ([*kept, (0, width - one.shape[-1])] for one in arrays)
+        arrays = [np.pad(*each, constant_values=np.nan) for each in zip(arrays, pads, strict=True)]
+    return np.concatenate(arrays)
 
 
 def _is_shard(parts: Callable[[], Iterator[Any]], decide: Callable, n_channels: int) -> bool:

@@ -60,16 +60,17 @@ def draw(table: pd.DataFrame, curves: Mapping[str, Mapping[str, np.ndarray]]) ->
         bottom.set_xlabel("False positive rate")
     lines = {line.get_gid(): line for axis in axes.flat for line in axis.lines}
     shown = [method for method in LINES if method in lines]
-    legend = figure.legend(
+    figure.legend(
         [lines[method] for method in shown],
         [METHOD_NAMES[method] for method in shown],
+        title="Panels give each AUC; bands are 95% bootstrap intervals",
+        title_fontsize=8,
         loc="outside lower center",
         ncols=4 if len(metrics) > 2 else 2,
         frameon=False,
         fontsize=8,
         handlelength=3,
     )
-    legend.set_title("Panels give each AUC; bands are 95% bootstrap intervals", {"size": 8})
     return figure
 
 

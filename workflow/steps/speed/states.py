@@ -28,7 +28,7 @@ def run(compared: list[str], repeats: int, **_: object) -> Iterator[Row]:
         case = f"states: simulated {steps:,} × 3, {count} segments of 5 states"
         yield row(f"{case} (found {runs[0].result.max() + 1}, covering {found:.3f})", runs)
     for path in compared:
-        for name, x, _, _ in read_collection(path):
+        for name, x, *_rest in read_collection(path):
             if name in COMPARED:
                 fit, peer = partial(States().fit_predict, x), partial(_clap, x)
                 ours, theirs = in_turns(partial(timed, fit), partial(timed, peer), repeats)

@@ -3,13 +3,16 @@
 Each series carries what it is chosen by in attributes whose names start with a dot.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from dtc.data.alignment import Alignment
 from dtc.data.dataset import Dataset
 from dtc.data.tables.batches import join
+from dtc.errors import InputError
 
 EVEN, UNUSUAL = 5000, 1000  # series kept
 MOST_VALUES, FEWEST = 2**23, 100  # of long series, fewer are kept
@@ -38,4 +41,11 @@ def thinned(series: Dataset, unusual: int = UNUSUAL) -> Dataset:
 
 
 def merged(sample: Dataset | None, batch: Dataset) -> Dataset:
-    return thinned(join([sample, thinned(batch)]) if sample else batch)
+    """Series of another period join the sample's clock by time of day and week, as in `predict`."""
+    if not sample:
+        return thinned(batch)
+    batch = thinned(batch)
+    if sample.times is not None and batch.times is not None and batch.sample_times is None:
+        with suppress(InputError):  # periods that cannot be matched are compared from their starts
+            batch = Alignment(sample, None).match(batch).dataset
+    return thinned(join([sample, batch]))
