@@ -39,11 +39,12 @@ def run(
 
 def _rounds(model: DTC, values: np.ndarray, classes: np.ndarray) -> Iterator[tuple[str, float]]:
     """The ARI of the series not asked about, after each round of k answers."""
-    yield "no examples", ari(classes, model.fit(values).labels_)
+    latents = model.fit_encode(values)
+    yield "no examples", ari(classes, model.labels_)
     examples: dict[int, str] = {}
     for done in range(1, ROUNDS + 1):
-        examples |= {row: classes[row] for row in model.suggest(values, model.n_clusters_)}
-        labels = model.fit(values, examples=examples).labels_
+        examples |= {row: classes[row] for row in model.suggest(values, model.n_clusters_, latents)}
+        latents, labels = model.fit_encode(values, examples), model.labels_
         yield f"round {done}", ari(np.delete(classes, [*examples]), np.delete(labels, [*examples]))
 
 
