@@ -83,7 +83,7 @@ def with_shared_blanks(dataset: Dataset, labels: np.ndarray) -> Dataset:
     rows = slice(None, None, -(-len(blank) // SAMPLE))
     traits = blank[rows].astype(np.float32), blank[rows].mean(axis=1, keepdims=True)
     followed = max(explained(own, labels[None, rows], k)[0] for own in traits)
-    if followed < FOLLOWS_BLANKS + k / len(labels):
+    if followed < FOLLOWS_BLANKS + 3 * k / len(labels):  # well above what chance gives
         return dataset
     random, lost = np.random.default_rng(0), np.zeros_like(blank)
     for cluster in np.unique(labels):
