@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,9 +18,6 @@ from dtc.data.alignment import Alignment
 from dtc.data.dataset import Dataset, numbered
 from dtc.errors import InputError
 from dtc.files import write_arrays
-
-if TYPE_CHECKING:
-    from torch import nn
 
 FORMAT = 3
 STATE, ALIGNMENT = "state/", "alignment/"
@@ -62,18 +59,6 @@ def prefixed(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
 def under(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
     """The reverse of `prefixed`."""
     return {k.removeprefix(prefix): array for k, array in arrays.items() if k.startswith(prefix)}
-
-
-def state_arrays(module: "nn.Module") -> Arrays:
-    return prefixed(STATE, {k: tensor.cpu().numpy() for k, tensor in module.state_dict().items()})
-
-
-def load_state(module: "nn.Module", arrays: Arrays) -> None:
-    import torch
-
-    module.load_state_dict(
-        {k: torch.from_numpy(array) for k, array in under(STATE, arrays).items()}
-    )
 
 
 @contextmanager

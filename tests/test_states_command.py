@@ -54,7 +54,7 @@ def test_magnetosphere_and_magnetosheath_part(shared):
     table = States().fit(file).segments_
     assert table["state"].tolist()[:2] == [0, 1]
     # B_L turns from +37 nT to below zero between 13:05:44 and 13:05:47.
-    assert abs(table["start"][1] - pd.Timestamp("2015-10-16 13:05:45")).total_seconds() < 3
+    assert abs(table["start"][1] - pd.Timestamp("2015-10-16 13:05:45Z")).total_seconds() < 3
 
 
 def test_the_benchmark_table_sets_a_third_apart(tmp_path):
@@ -73,7 +73,7 @@ def test_an_entry_that_asks_for_states_is_no_data_set(log):
     settings = load_settings({"files": {"pump": {"path": str(log), "states": True}}})
     assert settings["recordings"]["pump"]["path"] == str(log)
     assert "pump" not in [*settings["files"], *settings["datasets"]]
-    with pytest.raises(InputError, match="n_states needs states: true"):
+    with pytest.raises(InputError, match="n_states cannot be used"):
         load_settings({"files": {"pump": {"path": str(log), "n_states": 2}}})
 
 

@@ -41,18 +41,18 @@ def run(files: list[Path], out: Path, **parameters: Any) -> None:
     check_folder(out, Run.STATES, files)
     recording = _read(files, layout)
     with stage("Finding the states"):
-        from dtc.states.estimator import States
+        from dtc.states.finder import StateFinder
 
-        result = States(**parameters).fit(recording).result(recording)
+        result = StateFinder(**parameters).fit(recording).result(recording)
     finish(result, out)
 
 
 def predict(model: Path, files: list[Path], out: Path, layout: Layout) -> None:
     """What `dtc predict` does with a model of states."""
-    from dtc.states.estimator import States
+    from dtc.states.finder import StateFinder
 
     check_folder(out, Run.PREDICTED_STATES, files)
-    estimator = States.load(model)
+    estimator = StateFinder.load(model)
     recording = _read(files, layout, estimator.channels_)
     with stage(f"Labelling with {model}"):
         result = estimator.result(recording)

@@ -1,165 +1,148 @@
-"""The states of a recording without gaps, (channels, steps): found, and found again.
-
-`seams` are the steps before which a gap was taken out.
-"""
+"""The states of a recording: found, and found again."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 import numpy as np
 
 from dtc import storage
-from dtc.states.blocks import Means, Proposal, block_size, run_edges
-from dtc.states.labelling import Known, absorb, label, learn, typical
-from dtc.states.levels import Levels, block_heights, find_levels, level_cuts
-from dtc.states.profile import MARGIN, Profiler
-from dtc.states.search import main_period, search, search_for
-from dtc.states.sharp import parting
+from dtc.data.dataset import Dataset
+from dtc.errors import InputError
+from dtc.states import cleaning
+from dtc.states.blocks import block_means, held, run_edges
+from dtc.states.cleaning import BRIDGED, Units
+from dtc.states.division import Division, divide, without_slivers
+from dtc.states.profile import FEATURES, Profiler
+from dtc.states.switches import Switch
+from dtc.states.traces import FEWEST_STEPS, Observed, Traces
 
-SHORTEST, SHORTEST_SHARE = 64, 20  # segments are sought from 64 steps, or a 20th of the recording
-FEWEST_BLOCKS = 4  # in the shortest segment sought
-LONGEST_PULSE = 256  # steps: a level that switches as steadily as a clock, and faster, is a rhythm
-RETRIES = 8  # with lower tolls, if a state that was asked for is never entered
-TYPICAL_STEPS, TYPICAL_CYCLES = 300, 4  # the length of a typical stretch: whichever is more
-FARTHEST = 1e6  # deviations; values are clipped there, to stay finite in single precision
-_PLAIN = ("centre", "spread", "sought", "shortest")
+UNKNOWN = -1
+WINDOW, WINDOWS = 16, 3  # so many windows in a row, each of so many steps, make a stretch unknown
+LAGS = (1, 8)  # over which a window's changes are measured
+FLAT = 0.01  # of the usual change: a window with less is as good as flat
+ROUGHER = 0.7  # the log of the factor by which they may pass those of a state, at least
 
 
 @dataclass
 class Model:
-    centre: np.ndarray  # (channels,)
-    spread: np.ndarray
+    units: Units
+    pace: float  # of the steps in which rhythms are read, in usual steps
+    usual_move: np.ndarray  # as `Traces` takes these three
+    full: np.ndarray
     profiler: Profiler
-    levels: Levels
-    known: Known
-    sought: int  # the shortest segment that was looked for, in steps
-    shortest: int  # the shortest that is reported
+    min_steps: int
+    divisions: list[Division]
+    numbers: np.ndarray  # the number by which each state is shown
+    limits: np.ndarray  # (states, measures, 2): outside these, a window is in no known state
 
     @classmethod
     def fit(
-        cls,
-        x: np.ndarray,
-        seams: np.ndarray,
-        n_states: int | None,
-        min_steps: int | None,
-        seed: int,
-    ) -> tuple[Self, np.ndarray, np.ndarray]:
-        """The model, the state of each step, and the typical stretch of each state."""
-        centre, spread = _scaling(x)
-        x = _scaled(x, centre, spread)
-        # A change shows best to a width somewhat under that of the segments beside it.
-        sought = max(
-            1, min_steps * 2 // 3 if min_steps else min(SHORTEST, x.shape[1] // SHORTEST_SHARE)
+        cls, recording: Dataset, n_states: int | None, min_steps: int, random: np.random.Generator
+    ) -> tuple[Self, np.ndarray]:
+        """The model, and the state of each step."""
+        units = cleaning.units_of(x := _values(recording))
+        observed, kept, pace = _observed(units.scaled(x), recording.times, None)
+        require_steps(int(kept.sum()), max(FEWEST_STEPS, (n_states or 1) * min_steps))
+        moves = [np.nansum(observed.moves(channel)) for channel in range(len(x))]
+        usual_move = np.array(moves) / np.float32(observed.even.sum()) + 1e-9
+        full = cleaning.full_channels(observed.x)
+        profiler = Profiler.fit(observed.for_words(full), random)
+        divisions, labels = divide(
+            Traces(observed, usual_move, full, profiler), n_states, min_steps
         )
-        size = block_size(x.shape[1], sought)
-        shortest = max(FEWEST_BLOCKS, sought // size)
-        profiler = Profiler(len(x))
-        profiler.fit(x, seed)
+        numbers = (
+            np.unique(labels[run_edges(labels)[:-1]], return_index=True)[1].argsort().argsort()
+        )
+        limits = _limits(observed, labels, usual_move)
+        model = cls(units, pace, usual_move, full, profiler, min_steps, divisions, numbers, limits)
+        return model, held(numbers[labels], kept)
 
-        # The phases of a rhythm are not states, so no less than a cycle is sought.
-        period = 0 if min_steps else main_period(x)
-        pulse = period // size if period <= LONGEST_PULSE else 0
-        heights = block_heights(x, size)
-        levels, stepped = find_levels(heights, max(shortest, pulse))
-        steps = Proposal(level_cuts(stepped), shortest * 3 // 4)
-        if period and (offsets := stepped.T[: len(x)].astype(x.dtype)).any():
-            period = main_period(x - offsets.repeat(size, axis=1)[:, : x.shape[1]])
-        # The search sees levels without their noise, which in so few dimensions would mislead it.
-        means = Means(profiler(x, size), levels.features(stepped))
-        found = search(means, steps, size, max(shortest, period // size))
-        if n_states and n_states != found.max() + 1:
-            found = search_for(n_states, found, means, size, shortest, seed)
-        found = np.unique(found, return_inverse=True)[1]
-
-        means.replace_last(levels.features(heights))
-        known = learn(means, found, size, shortest)
-        least = min_steps or sought // 2
-        model = cls(centre, spread, profiler, levels, known, sought, least)
-        for _ in range(RETRIES if n_states else 0):
-            if len(np.unique(label(means, model.known, size))) == len(known.centres):
-                break
-            model.known = Known(known.centres, model.known.tolls / 2)
-        labels = model._keep_visited(x, seams, means, size)
-        length = max(TYPICAL_STEPS, TYPICAL_CYCLES * period)
-        return model, labels, typical(means, model.known, labels, size, length)
-
-    def predict(self, x: np.ndarray, seams: np.ndarray) -> np.ndarray:
-        x = _scaled(x, self.centre, self.spread)
-        size = block_size(x.shape[1], self.sought)
-        return self._label(x, seams, self._means(x, size), size)
+    def predict(self, recording: Dataset, faster: float) -> np.ndarray:
+        """`faster` is how many of the recording's steps make one of the fit's."""
+        x = self.units.scaled(_values(recording))
+        observed, kept, _ = _observed(x, recording.times, self.pace * faster)
+        traces = Traces(observed, self.usual_move, self.full, self.profiler)
+        labels, blind = np.zeros(kept.sum(), np.int16), np.zeros(kept.sum(), bool)
+        for new, division in enumerate(self.divisions, 1):
+            steps = np.flatnonzero(labels == division.state)
+            labels[steps[division.sides(traces, steps, self.min_steps)]] = new
+            blind[steps] |= np.isnan(traces.trace(division.trace, division.direction)).all()
+        for state, limits in enumerate(self.limits):
+            steps = np.flatnonzero(labels == state)
+            windows = _windows(observed, steps, self.usual_move)
+            outside = ((windows < limits[:, :1]) | (windows > limits[:, 1:])).any(axis=0)
+            blind[steps] |= without_slivers(outside, WINDOWS).repeat(WINDOW)[: len(steps)]
+        unknown = without_slivers(blind, self.min_steps)
+        return held(np.where(unknown, UNKNOWN, self.numbers[labels]), kept)
 
     def to_arrays(self) -> storage.Arrays:
-        plain = {name: np.asarray(getattr(self, name)) for name in _PLAIN}
-        return (
-            plain
-            | self.levels._asdict()
-            | self.known._asdict()
-            | storage.state_arrays(self.profiler)
-        )
+        rows = [(one.state, one.trace, *one.switch, *one.direction) for one in self.divisions]
+        arrays = {name: np.asarray(getattr(self, name)) for name in _PLAIN}
+        arrays |= {"units": np.array(self.units), "divisions": np.reshape(rows, (-1, 5 + FEATURES))}
+        return arrays | storage.prefixed("words/", self.profiler.to_arrays())
 
     @classmethod
     def from_arrays(cls, arrays: storage.Arrays) -> Self:
-        centre, spread, sought, shortest = (arrays[name] for name in _PLAIN)
-        profiler = Profiler(len(centre))
-        storage.load_state(profiler, arrays)
-        levels = Levels(*(arrays[name] for name in Levels._fields))
-        known = Known(*(arrays[name] for name in Known._fields))
-        return cls(centre, spread, profiler, levels, known, int(sought), int(shortest))
-
-    def _means(self, x: np.ndarray, size: int) -> Means:
-        return Means(self.profiler(x, size), self.levels.features(block_heights(x, size)))
-
-    def _label(self, x: np.ndarray, seams: np.ndarray, means: Means, size: int) -> np.ndarray:
-        blocks = label(means, self.known, size)
-        edges = run_edges(blocks)
-        states, edges = blocks[edges[:-1]], np.minimum(edges * size, x.shape[1])
-        # Within the blocks beside each change, single steps are looked at.
-        for index in range(1, len(states)) if size > 1 else ():
-            low = max(edges[index - 1] + 1, edges[index] - size)
-            high = min(edges[index + 1] - 1, edges[index] + size)
-            first = max(0, low - MARGIN)
-            sums = self._means(x[:, first : high + MARGIN], 1).sums[low - first : high - first + 1]
-            edges[index] = low + parting(sums, *self.known.centres[states[index - 1 : index + 1]])
-        _snap(edges, seams)
-        return absorb(edges, states, self.known.centres, self.shortest)
-
-    def _keep_visited(
-        self, x: np.ndarray, seams: np.ndarray, means: Means, size: int
-    ) -> np.ndarray:
-        """Label the training recording as `predict` would, and forget the states that it skips.
-
-        The others are numbered as they first appear.
-        """
-        while True:
-            labels = self._label(x, seams, means, size)
-            visits = labels[run_edges(labels)[:-1]]
-            order = np.array(list(dict.fromkeys(visits)))
-            complete = len(order) == len(self.known.centres)
-            self.known = self.known.take(order)
-            if complete:
-                return order.argsort()[labels]
+        divisions = [
+            Division(int(state), int(trace), np.array(rest, "f"), Switch(middle, reach, int(scale)))
+            for state, trace, middle, reach, scale, *rest in arrays["divisions"].tolist()
+        ]
+        profiler = Profiler.from_arrays(storage.under("words/", arrays))
+        plain = {name: arrays[name][()] for name in _PLAIN}
+        return cls(Units(*arrays["units"]), profiler=profiler, divisions=divisions, **plain)
 
 
-def _snap(edges: np.ndarray, seams: np.ndarray) -> None:
-    """Words that span a gap blur it, so a change within their reach of one happened in it."""
-    for index in range(1, len(edges) - 1):
-        near = seams[slice(*np.searchsorted(seams, [edges[index - 1] + 1, edges[index + 1]]))]
-        if len(near) and (away := np.abs(near - edges[index])).min() <= MARGIN // 2:
-            edges[index] = near[away.argmin()]
+_PLAIN = ("pace", "usual_move", "full", "min_steps", "numbers", "limits")
 
 
-def _scaling(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each channel's median, and its usual distance from that. A few wild values move neither."""
-    centre, spread = np.zeros(len(x)), np.ones(len(x))
-    for index, channel in enumerate(x):
-        centre[index] = np.median(channel)
-        if (away := np.abs(channel[channel != centre[index]] - centre[index])).size:
-            spread[index] = np.median(away)
-    return centre, spread
+def require_steps(steps: int, needed: int) -> None:
+    if steps < needed:
+        raise InputError(
+            f"the recording has {steps:,} step(s) with a value, and {needed:,} are needed "
+            "(a row is a step, and a column a channel)"
+        )
 
 
-def _scaled(x: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    scaled = np.empty(x.shape, np.float32)
-    for index, channel in enumerate(x):
-        scaled[index] = ((channel - centre[index]) / spread[index]).clip(-FARTHEST, FARTHEST)
-    return scaled
+def _values(recording: Dataset) -> np.ndarray:
+    return cleaning.bridged(cleaning.without_fills(recording.values[0]))
+
+
+def _observed(
+    x: np.ndarray, times: np.ndarray | None, pace: float | None
+) -> tuple[Observed, np.ndarray, float]:
+    """The steps at which some channel has a value, a mask of those, and their pace."""
+    kept = ~np.isnan(x).all(axis=0)
+    require_steps(int(kept.sum()), FEWEST_STEPS)
+    waits = np.ones(len(kept) - 1) if times is None else cleaning.waits_of(times)
+    even, pace = cleaning.even_steps(waits, pace)
+    gaps = np.flatnonzero((waits > BRIDGED * pace) | kept[1:] & ~kept[:-1]) + 1
+    observed = Observed(x.compress(kept, axis=1), even[kept], kept.cumsum()[gaps - 1])
+    return observed, kept, pace
+
+
+def _windows(observed: Observed, steps: np.ndarray, usual_move: np.ndarray) -> np.ndarray:
+    """(measures, windows) of these steps: each channel's mean, then the logs of its changes."""
+    levels = [_means(channel[steps]) for channel in observed.x]
+    pairs = product(LAGS, enumerate(usual_move))
+    moves = [_means(observed.moves(channel, lag)[steps]) / usual for lag, (channel, usual) in pairs]
+    return np.vstack([levels, np.log(np.array(moves) + FLAT)])
+
+
+def _means(values: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        return block_means(np.nan_to_num(values), WINDOW) / block_means(~np.isnan(values), WINDOW)
+
+
+def _limits(observed: Observed, labels: np.ndarray, usual_move: np.ndarray) -> np.ndarray:
+    """The range of each state's windows, widened on both sides."""
+    limits = []
+    for state in range(labels.max() + 1):
+        windows = _windows(observed, np.flatnonzero(labels == state), usual_move)
+        limits.append([np.fmin.reduce(windows, axis=1), np.fmax.reduce(windows, axis=1)])
+    low, high = np.swapaxes(limits, 0, 1)
+    count = len(usual_move)
+    whole = np.fmax.reduce(high) - np.fmin.reduce(low)
+    margin = (high - low) / 2 + ROUGHER
+    margin[:, :count] = (high - low)[:, :count] + usual_move + whole[:count] / 20
+    return np.stack([low - margin, high + margin], axis=-1)

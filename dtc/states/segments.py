@@ -1,25 +1,11 @@
 """The table of segments, which is what users keep of a recording's states."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
-from dtc.data.grid import elapsed
-from dtc.files import write_text
+from dtc.data.clock import zoned
 from dtc.states.blocks import run_edges
-from dtc.states.gaps import BRIDGED
-
-
-def waits_of(times: np.ndarray) -> np.ndarray:
-    """The time from each step to the next, in usual steps."""
-    waits = np.diff(elapsed(times, times[0]) if times.dtype.kind in "mM" else times)
-    return waits / np.median(waits)
-
-
-def resumptions(times: np.ndarray | None) -> np.ndarray:
-    """The steps that follow a gap in time."""
-    return np.empty(0, int) if times is None else np.flatnonzero(waits_of(times) > BRIDGED) + 1
+from dtc.states.cleaning import waits_of
 
 
 def segment_edges(labels: np.ndarray, times: np.ndarray | None) -> np.ndarray:
@@ -31,24 +17,9 @@ def segment_edges(labels: np.ndarray, times: np.ndarray | None) -> np.ndarray:
     return np.union1d(edges, np.flatnonzero(waits_of(times) > lengths[1:]) + 1)
 
 
-def segments(labels: np.ndarray, times: np.ndarray | None = None) -> pd.DataFrame:
+def segments(labels: np.ndarray, times: np.ndarray | None = None, zone: str = "") -> pd.DataFrame:
     """Each segment, by its first and last time. Without times, steps count from 0."""
     edges = segment_edges(labels, times)
-    first, last = edges[:-1], edges[1:] - 1
-    start, end = (first, last) if times is None else (times[first], times[last])
-    return pd.DataFrame({"start": start, "end": end, "state": labels[first]})
-
-
-def write_segments(path: Path, table: pd.DataFrame) -> None:
-    write_text(path, as_text(table).to_csv(index=False, lineterminator="\n"))
-
-
-def as_text(table: pd.DataFrame) -> pd.DataFrame:
-    """Times written in full, and both columns alike."""
-    times = pd.concat([table["start"], table["end"]])
-    if times.dtype.kind == "f":
-        text = times.map(lambda time: np.format_float_positional(time, trim="-"))
-    else:
-        text = times.astype(str).str.removeprefix("0 days ")
-    start, end = np.split(text.to_numpy(), 2)
-    return table.assign(start=start, end=end)
+    ends = edges[:-1], edges[1:] - 1
+    start, end = ends if times is None else (zoned(times[steps], zone) for steps in ends)
+    return pd.DataFrame({"start": start, "end": end, "state": labels[edges[:-1]]})

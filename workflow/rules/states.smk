@@ -2,7 +2,7 @@
 
 RECORDINGS = config["recordings"]
 # No archive serves these, so without a mirror that holds them they are skipped.
-COLLECTIONS = {name: path for name in ("TSSB", "SKAB", "MoCap") for path in in_mirror(f"states/{name}.npz")}
+COLLECTIONS = {Path(path).stem: path for path in in_mirror("states/*.npz") + in_mirror("logs/*.npz")}
 PUBLISHED_STATES = in_mirror("published/states.csv")
 
 

@@ -20,6 +20,8 @@ Part = tuple[Table, np.ndarray]  # rows of some recordings, and for each row its
 
 
 def open_data(data: Any, layout: Layout, recording: bool, channels: int) -> Table | Dataset:
+    if hasattr(data, "toarray"):
+        raise TypeError("sparse input is not supported: pass a dense array")
     ids: Any = None
     if isinstance(data, pd.Series) and len(data) and np.ndim(data.iloc[0]):  # a series in each cell
         ids, data = data.index if data.index.is_unique else None, list(data)
@@ -38,7 +40,8 @@ def open_data(data: Any, layout: Layout, recording: bool, channels: int) -> Tabl
             ids = titles if titles.is_unique and not titles.hasnans else pd.RangeIndex(len(data))
         if recording or not all(map(_is_bare, data)):
             return joined(_parts(data), _plain(ids).tolist())
-    if recording and ids is None and layout.layout != "wide" and (array := numeric(data)).ndim < 3:
+    by_step = recording and ids is None and layout.layout != "wide"
+    if by_step and (array := numeric(data)).ndim < 3 and array.size:
         values = np.array(np.atleast_2d(array.T)[None], dtype=float, order="C")
     else:
         values = as_array(data, layout.layout, channels)

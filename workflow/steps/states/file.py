@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from dtc.data.tables.layout import Layout
+from dtc.data.tables.read import read_recording
 from dtc.errors import spelling
 from dtc.states.estimator import States
-from dtc.states.sources import read_source
 
 
 def run(
     file: Path, layout: dict[str, Any], settings: dict[str, Any], page: Path, **_: Path
 ) -> None:
     with spelling("workflow"):
-        recording = read_source([file], Layout(**layout))
+        recording = read_recording([file], Layout(**layout), even=False)
         States(**settings).fit(recording).result(recording).write(page.parent)

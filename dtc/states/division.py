@@ -1,0 +1,220 @@
+"""Dividing a recording in two where a trace switches, and then each part again."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from dtc.states import shapes, switches
+from dtc.states.blocks import held, run_edges
+from dtc.states.profile import FEATURES
+from dtc.states.switches import SHARP, SMOOTH, Switch, best_switch, bits
+from dtc.states.traces import FEWEST_STEPS, WORDS, Traces
+
+MOST_FOUND = 50  # states, when their number is left open
+ROUGH_SCALE, WORD_SCALE = 8, 64  # the fewest steps over which roughness and words are read
+INDIRECT, PURE = 0.6, 0.3  # what other traces' sharpness, and purity, weigh beside a level's
+# Words are compared by squared distance, which is about 1 where none is in common.
+WORD_NOISE = 0.008  # this much comes from where the blocks happen to fall
+FIRST_EVIDENCE, EVIDENCE = 0.035, 0.05  # that nearest neighbours need for a division
+# A state is divided again only by what is about as plain as what made it.
+FINER = 0.78  # the sharpness that this takes on the same level;
+BLUNTER, OTHER = 0.06, (0.8, 0.84)  # on another trace, nearly the coarser one's, within bounds,
+LONE = 0.1  # and this much more, shared among its changes.
+FAINTER = 0.3  # It needs this share of the first division's distance,
+RARE, CERTAIN = 0.03, 0.9  # and this share of the recording on each side, unless it is this sharp.
+FASTER = 6  # With this many times the changes, it is only the state's own rhythm.
+NO_DIRECTION, NO_WALLS = np.zeros(FEATURES, np.float32), np.empty(0, int)
+
+
+class Division(NamedTuple):
+    """What divides one state in two. The high side becomes a new state."""
+
+    state: int
+    trace: int
+    direction: np.ndarray  # among the words, if that is the trace
+    switch: Switch
+
+    def sides(self, traces: Traces, steps: np.ndarray, min_steps: int) -> np.ndarray:
+        """For the state's `steps`. Where the trace is blank, they stay on the last side seen."""
+        trace = traces.trace(self.trace, self.direction)[steps]
+        if not (seen := ~np.isnan(trace)).any():
+            return np.zeros(len(steps), bool)
+        sides = held(self.switch.sides(trace[seen]), seen)
+        # A change just beside a gap, or the end of a visit, happened there.
+        returns = np.flatnonzero(np.diff(steps) > 1) + 1
+        gaps = steps.searchsorted(traces.observed.seams.astype(steps.dtype))
+        sides = without_slivers(sides, self.switch.scale, np.append(returns, gaps))
+        return without_slivers(sides, min_steps, returns)
+
+
+class Proposal(NamedTuple):
+    division: Division
+    sharpness: float
+    level: bool = False  # whether its trace is a channel's level
+    halves: shapes.Halves | None = None  # if nearest neighbours made it
+
+
+class Offer(NamedTuple):
+    """A proposal, and what comes of following it."""
+
+    proposal: Proposal
+    changes: int
+    smaller: float  # the share of the recording on its smaller side
+    distance: float  # between the two sides' words
+    rank: tuple[bool, float] = (False, 0)  # whether it counts with the number left open; its weight
+
+
+def divide(
+    traces: Traces, n_states: int | None, min_steps: int
+) -> tuple[list[Division], np.ndarray]:
+    """The divisions in the order in which they were made, and the state of each step.
+
+    Those that count come first, whatever `n_states` is, so more states always divide fewer.
+    """
+    labels = np.zeros(traces.observed.x.shape[1], np.int16)
+    made: list[Offer] = []
+    best: dict[int, Offer] = {}
+    new = [0]
+    while len(made) + 1 < (n_states or MOST_FOUND):
+        for state in new:
+            steps = np.flatnonzero(labels == state).astype(np.int32)
+            if offers := list(_offers(traces, state, steps, min_steps, made, bool(n_states))):
+                best[state] = _best(offers)
+        if not best:
+            break
+        made.append(best.pop(max(best, key=lambda state: best[state].rank)))
+        division = made[-1].proposal.division
+        steps = np.flatnonzero(labels == division.state)
+        labels[steps[division.sides(traces, steps, min_steps)]] = len(made)
+        new = [division.state, len(made)]
+    return [offer.proposal.division for offer in made], labels
+
+
+def without_slivers(sides: np.ndarray, shortest: int, walls: np.ndarray = NO_WALLS) -> np.ndarray:
+    """Runs of under `shortest` steps join their neighbours, briefest first, but not over a wall."""
+    while shortest > 1:
+        changes = np.setdiff1d(run_edges(sides)[1:-1], walls)
+        edges = np.union1d(changes, np.append(walls, [0, len(sides)]))
+        lengths, free = np.diff(edges), np.isin(edges, changes)
+        order = np.where((lengths < shortest) & (free[1:] | free[:-1]), lengths, np.inf)
+        order = np.concatenate([[np.inf], order + np.arange(len(order)) % 2 / 2, [np.inf]])
+        joining = (order[1:-1] < order[:-2]) & (order[1:-1] < order[2:])
+        if not joining.any():
+            break
+        sides = sides ^ joining.repeat(lengths)
+    return sides
+
+
+def _best(offers: list[Offer]) -> Offer:
+    """A level that switches comes before anything that parts the words less than it does."""
+    plainest = max(
+        (one.distance for one in offers if one.rank[0] and one.proposal.level), default=0
+    )
+    rivals = (one for one in offers if one.proposal.level or one.distance >= plainest)
+    return max(rivals, key=lambda one: one.rank)
+
+
+def _counts(offer: Offer, made: list[Offer]) -> bool:
+    """Whether a person would name the two sides apart, after the divisions already `made`."""
+    division, sharpness, level, halves = offer.proposal
+    stands = sharpness > SHARP
+    if halves:
+        contrast = max(0, offer.distance - WORD_NOISE) / offer.changes
+        evidence = halves.modularity * contrast**0.25 * (sharpness / SHARP) ** 4
+        stands = evidence > (EVIDENCE if made else FIRST_EVIDENCE)
+    if not stands or not made:
+        return stands
+    coarser = [
+        one
+        for new, one in enumerate(made, 1)
+        if division.state in (new, one.proposal.division.state)
+    ][-1]
+    if not coarser.rank[0] or offer.changes > FASTER * (coarser.changes + 1):
+        return False
+    if level and division.trace == coarser.proposal.division.trace:
+        return sharpness > FINER
+    needed = np.clip(coarser.proposal.sharpness - BLUNTER, *OTHER) + LONE / offer.changes
+    plain = sharpness > (needed if offer.smaller > RARE else CERTAIN)
+    alike = division.trace == coarser.proposal.division.trace == WORDS
+    return bool(offer.distance > FAINTER * made[0].distance and (plain or alike))
+
+
+def _offers(
+    traces: Traces, state: int, steps: np.ndarray, min_steps: int, made: list[Offer], forced: bool
+) -> Iterator[Offer]:
+    """Those that count and, if the number of states is `forced`, the others too."""
+    # The blocks of words that the state holds, and where among its steps each one's middle is.
+    places = steps.searchsorted(traces.middles.astype(steps.dtype))
+    own = np.flatnonzero(steps.take(places, mode="clip") == traces.middles)
+    words = traces.words[own]
+    words -= words.sum(axis=0) / max(1, len(own))
+    by_words = () if traces.smooth else _by_words(traces, state, own, words, min_steps)
+    for proposal in [*_by_channels(traces, state, steps, min_steps), *by_words]:
+        division, sharpness, level, halves = proposal
+        if not (halves or forced or sharpness > SHARP):
+            continue
+        sides = division.sides(traces, steps, min_steps)
+        if not (changes := len(run_edges(sides)) - 2):
+            continue
+        sizes, high = np.bincount(sides), sides[places[own]]
+        apart = (high / max(1, high.sum()) - ~high / max(1, (~high).sum())).astype("f") @ words
+        offer = Offer(proposal, changes, sizes.min() / len(traces.spelled), float(apart @ apart))
+        clarity = (
+            PURE * halves.purity if halves else (sharpness - SMOOTH) * (1 if level else INDIRECT)
+        )
+        weight = bits(*sizes) * max(0.01, clarity)
+        if _counts(offer, made):
+            yield offer._replace(rank=(True, weight))
+        elif forced:
+            yield offer._replace(rank=(False, weight * offer.distance**0.5))
+
+
+def _by_channels(
+    traces: Traces, state: int, steps: np.ndarray, min_steps: int
+) -> Iterator[Proposal]:
+    for number in range(len(traces)):
+        trace = traces.trace(number)[steps]
+        if (seen := ~np.isnan(trace)).sum() >= FEWEST_STEPS:
+            level = number < len(traces.observed.x)
+            finest = max(min_steps // 8, 1 if level else ROUGH_SCALE)
+            if found := best_switch(trace[seen], steps[seen], finest, traces.noise[number]):
+                division = Division(state, number, NO_DIRECTION, found.switch)
+                yield Proposal(division, found.sharpness, level)
+
+
+def _by_words(
+    traces: Traces, state: int, own: np.ndarray, words: np.ndarray, min_steps: int
+) -> Iterator[Proposal]:
+    """`words` are those of the state's `own` blocks, less their mean."""
+    size, count = traces.size, len(own)
+    sums = np.cumulative_sum(words, axis=0, include_initial=True)
+
+    def division(direction: np.ndarray, switch: Switch) -> Division:
+        return Division(state, WORDS, direction, switch._replace(scale=switch.scale * size))
+
+    # Many or brief visits show along the main directions of change.
+    width = max(2, WORD_SCALE // size)
+    while 24 * width <= count:
+        for direction in shapes.main_directions(sums, width):
+            finest = max(1, width // 4, min_steps // 8 // size)
+            if found := best_switch((traces.words @ direction)[own], own, finest, WORD_NOISE):
+                yield Proposal(division(direction, found.switch), found.sharpness)
+        width *= 4
+
+    # A few long ones may differ too subtly for that, but each finds its nearest neighbours at home.
+    pieces = min(shapes.PIECES, count)
+    shortest = max(shapes.SHORTEST, min_steps * pieces // max(1, count * size))
+    if pieces < max(3 * shapes.SHORTEST, 2 * shortest):
+        return
+    edges = np.arange(pieces + 1) * count // pieces
+    means = np.diff(sums[edges], axis=0) / np.diff(edges).astype(np.float32)[:, None]
+    halves = shapes.best_halves(means, count / len(traces.words), shortest)
+    trace, high = (traces.words @ halves.direction)[own], halves.sides.repeat(np.diff(edges))
+    if (lower := trace[~high].mean()) < (upper := trace[high].mean()):
+        scale = int(np.diff(run_edges(high)).min()) // 4
+        switch = Switch.between(lower, upper, scale)
+        sharp = switches.sharpness(halves.votes, halves.sides, own[edges[:-1]] * pieces / count)
+        yield Proposal(
+            division(halves.direction, switch), max(0, switches.overall(*sharp)), False, halves
+        )
