@@ -23,4 +23,5 @@ class Stability:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        return cls(**fields | {n: tuple(fields[n]) for n in ("cluster_scores", "cluster_verdicts")})
+        own: Any = {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()}
+        return cls(**own)

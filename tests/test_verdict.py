@@ -80,6 +80,23 @@ def test_a_difference_that_shows_only_in_the_typical_day_is_not_noise(difference
     assert model.stability_.has_groups == (ari(truth, model.labels_) > 0.7) == bool(difference)
 
 
+@pytest.mark.parametrize(
+    ("course", "has_groups"),
+    [
+        (lambda t, group, noise: np.sin(t / 160 + 1.1 * group) + 0.4 * noise, True),
+        (lambda t, group, noise: noise, False),
+        (lambda t, group, noise: noise.cumsum(), False),
+    ],
+)
+def test_sparse_series_are_judged_by_their_own_times(course, has_groups):
+    random, frames = np.random.default_rng(2), []
+    for row in range(120):
+        times = np.sort(random.uniform(0, 1000, random.integers(6, 14)))
+        values = course(times, row % 2, random.normal(size=len(times)))
+        frames.append(pd.DataFrame({"id": f"s{row}", "time": times, "value": values}))
+    assert DTC(2, by="samples").fit(pd.concat(frames)).stability_.has_groups is has_groups
+
+
 @pytest.mark.parametrize("recipe", ["multiscale", "transient"])
 @pytest.mark.parametrize("lost", ["an outage", "scattered values"])
 def test_missing_values_alone_make_no_groups(lost, recipe):

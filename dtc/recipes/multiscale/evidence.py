@@ -28,7 +28,7 @@ class WordEvidence:
     def __call__(self, describer: Describer, x: np.ndarray, clusters: np.ndarray) -> np.ndarray:
         """(b, length): the evidence of the words around each step, summed over the scales."""
         shapes = describer.shapes(describer.likeness(x))
-        heat, first = np.zeros(shapes.shape[::2], np.float32), 0
+        heat, first = np.zeros_like(shapes[:, 0]), 0
         for scale in describer.scales:
             table = self.log_ratios[:, first : first + scale.words].astype(np.float32)
             first += scale.words

@@ -14,6 +14,7 @@ from dtc.features.cycles import Cycle
 from dtc.features.graph import Graph, explained
 from dtc.features.parallel import own_threads
 from dtc.features.sampling import even_sample, own_order
+from dtc.features.uneven import periodic_share
 from dtc.recipes.multiscale.chance import beyond_chance
 from dtc.recipes.multiscale.gaps import FEWEST, MOST, gap, nearest_clusters, separation
 from dtc.recipes.multiscale.survey import survey
@@ -24,7 +25,7 @@ KEPT_SERIES, KEPT_VALUES, FEWEST_KEPT = 600, 2**22, 20
 SMALL = 0.2  # a cluster is not judged against one under this share of its size, if another is left
 # Separations. The halves of white noise reach 2.3, and those of random walks 4.4.
 REPEATABLE, ABOVE_WHITE, ABOVE_WALKS = 1.5, 3, 5.5
-PLAIN = 0.8  # a gap that such noise does not leave
+PLAIN, MANY = 0.8, 30  # a gap that such noise does not leave even between clusters of under so many
 FEWEST_PLAIN = 10  # smaller clusters reach any of these by chance
 FEWEST_TESTED = 25  # series, from which a failure to beat chance means something
 FOLLOWS_BLANKS = 0.1  # the share of the variance in what is missing, that lies between clusters
@@ -56,8 +57,12 @@ class Observed(NamedTuple):
     def differ(self, clusters: Sequence[int]) -> bool:
         """Whether the members of these clusters are more than draws of one random process."""
         own = self.dataset.take(np.flatnonzero(np.isin(self.labels, clusters)))
-        if len(own) < 2 or own.sample_values is not None:
-            return len(own) > 1 and beyond_chance(np.asarray(own.sample_values))
+        if len(own) < 2:
+            return False
+        if own.sample_times is not None and own.sample_values is not None:
+            # Samples in their order, then by their times, which a short period would hide in both.
+            versions = own.sample_values, _by_time(own.sample_times, own.sample_values)
+            return any(map(beyond_chance, versions)) or periodic_share(own) > 0.5
         if beyond_chance(own.values):
             return True
         # A difference that is faint in each day may be plain in the mean of many.
@@ -119,7 +124,8 @@ def judge(graphs: list[Graph], labels: np.ndarray, k: int, observed: Observed | 
         for a, b in set(pairs)
     }
     gaps, separations = np.array([measured[pair] for pair in pairs]).T
-    plain = (separations >= ABOVE_WALKS) | ((gaps >= PLAIN) & (separations >= ABOVE_WHITE))
+    wide = gaps >= np.where(np.minimum(sizes, sizes[rivals]) < MANY, PLAIN, STABLE)
+    plain = (separations >= ABOVE_WALKS) | (wide & (separations >= ABOVE_WHITE))
     if observed is None:  # a model of format 2, whose series are not at hand
         real = plain.any() or gaps.max() >= WEAK
     else:
@@ -159,3 +165,13 @@ def _untested(k: int) -> Stability:
     why = f"Too few series to tell {k} clusters from noise."
     why = "One cluster makes no claim of structure." if k == 1 else why
     return Stability(None, why, 0.0, (0.0,) * k, (WORDS[None],) * k, None)
+
+
+def _by_time(times: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Uneven samples on a grid so coarse that most steps have one. Each step keeps its last."""
+    rows, places = np.nonzero(~np.isnan(times))
+    known, count = times[rows, places], 1 + int(0.7 * len(rows) / len(times))
+    steps = np.digitize(known, np.linspace(known.min(), known.max(), count + 1)[1:-1])
+    grid = np.full((*values.shape[:2], count), np.nan)
+    grid[rows, :, steps] = values[rows, :, places]
+    return grid

@@ -14,6 +14,7 @@ from workflow.study.scoring.results import write_results
 
 LENGTH = 96
 WAVE = np.sin(np.linspace(0, 6 * np.pi, LENGTH))
+OUTAGE = np.where([[0], [1]] * (np.arange(LENGTH) // 10 == 4), np.nan, 1)
 # Each makes series without groups from white noise. Only the last is a real continuum.
 UNGROUPED = {
     "white noise": lambda white: white,
@@ -23,7 +24,6 @@ UNGROUPED = {
     "an outage in half": lambda white: (WAVE + white / 3) * OUTAGE[np.arange(len(white)) % 2],
     "one wave at any gain": lambda white: (1 + white[:, :1] / 4) * WAVE + white[::-1] / 10,
 }
-OUTAGE = np.where([[0], [1]] * (np.arange(LENGTH) // 10 == 4), np.nan, 1)
 SIZES = (40, 100, 400)
 SMALL_GROUPS = ((2000, 50), (1000, 5))  # sines, and square waves
 
