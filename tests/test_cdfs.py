@@ -13,7 +13,7 @@ from dtc.data.space.columns import find_vectors
 from dtc.data.space.frames import to_gsm
 from dtc.data.space.istp import read_cdf
 from dtc.data.tables.read import read_recording
-from workflow.study.data import ropes
+from tests import ropes
 
 SECONDS = np.arange(0, 600, 0.25)
 UNIX = pd.Timestamp("2008-06-15T10:00Z").timestamp() + SECONDS
@@ -101,7 +101,7 @@ def test_a_cluster_file_in_gse_gives_what_gsm_gives(tmp_path, expected):
 
 def test_themis_needs_a_choice_of_field_and_its_state_file(tmp_path, expected):
     field, state = themis(tmp_path)
-    with pytest.raises(InputError, match="may be thc_fgs_gsm or thc_fgl_gsm: choose one"):
+    with pytest.raises(InputError, match=r"may be thc_fgs_gsm or thc_fgl_gsm: choose one.*'fgs'"):
         find_events(tmp_path)
     for name in ("fgl", "THC_FGL_GSE"):
         assert_alike(find_events([state, field], layout=Layout(value_columns=name)), expected)
@@ -132,7 +132,7 @@ def test_two_products_of_one_time_are_named_and_other_files_too(tmp_path, expect
     with pytest.warns(UserWarning, match="passed over 3 file") as caught:
         assert_alike(find_events(tmp_path, layout=Layout(value_columns="FULL")), expected)
     assert all(name in str(caught[0].message) for name in [*others, "C3_CP_CIS.cdf"])
-    with pytest.raises(InputError, match="FULL or B_vec__C3_CP_FGM_SPIN: choose one"):
+    with pytest.raises(InputError, match=r"FULL or B_vec__C3_CP_FGM_SPIN: choose .*'FULL'"):
         find_events(sorted(tmp_path.glob("C3_CP_FGM*.cdf")))
 
 

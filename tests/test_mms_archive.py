@@ -1,5 +1,6 @@
 """FGM files from mirrors and from loopback servers."""
 
+from datetime import date
 from itertools import groupby
 
 import numpy as np
@@ -10,6 +11,7 @@ from dtc.data.mms.grid import STEP
 from dtc.data.mms.names import find_cdfs
 from dtc.data.mms.simulate import write_cdf
 from dtc.data.mms.times import format_utc, parse_utc
+from dtc.data.space.tt2000 import day_span
 from dtc.errors import InputError
 from tests.servers import RECORDS, Servers, dead_sources
 from workflow.steps.fetch import backgrounds as fetch_backgrounds
@@ -52,9 +54,9 @@ def names(folder):
     return [path.name for path in find_cdfs(folder)]
 
 
-def day(root, sources, date="2016-11-13", mode="srvy", mirror=None):
-    interval = f"{date}T00:00:00", f"{np.datetime64(date) + 1}T00:00:00"
-    fetch_day.run("mms1", *interval, mode, mirror, str(root / "cache"), sources, root / "raw")
+def day(root, sources, when="2016-11-13", mode="srvy", mirror=None):
+    span, places = day_span(date.fromisoformat(when)), {"mirror": mirror, "sources": sources}
+    fetch_day.run("mms1", mode, span, root / "raw", cache=str(root / "cache"), **places)
     return names(root / "raw")
 
 

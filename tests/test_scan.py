@@ -14,9 +14,10 @@ from dtc.data.space.normal import magnetopause_distance
 from dtc.scan.chance import surrogate
 from dtc.scan.detect import APART, PULSE, strongest_apart
 from dtc.scan.fits import Grid, best_fits, bipolar
-from workflow.study.data import ropes
-from workflow.study.scoring.scans import LMN, ROPES, themis_figures
+from tests import ropes
+from workflow.steps.score.scans import themis_figures
 
+LMN = 0, 0, 1  # as the normal, it leaves the field's axes as they are
 TIME = ropes.seconds(1800)
 
 
@@ -62,15 +63,14 @@ def test_a_step_does_not_hide_a_rope_beside_it(seed, height):
     assert list(search(field).centre) == pytest.approx([900], abs=1)
 
 
-@pytest.mark.parametrize(
-    "placed", [*list(ROPES.values())[1:3], [(900 + 10 * i, 10) for i in range(5)]]
-)
-def test_neighbouring_ropes_are_all_found(placed):
+@pytest.mark.parametrize(("count", "apart"), [(2, 15), (3, 10), (5, 10)])
+def test_neighbouring_ropes_are_all_found(count, apart):
+    placed = [(900 + apart * i, 10) for i in range(count)]
     found = search(noisy() + sum(ropes.rope(TIME, *rope) for rope in placed))
     assert sorted(found.centre) == pytest.approx([centre for centre, _ in placed], abs=1)
 
 
-@pytest.mark.parametrize("kind", ["linear", "circular", "compressional", "packets"])
+@pytest.mark.parametrize("kind", ropes.WAVES)
 def test_waves_give_under_one_candidate_an_hour(kind):
     rng = np.random.default_rng(0)
     cases = [(10, 5), (25, 2), (35, 5), (60, 4)]  # half an hour each

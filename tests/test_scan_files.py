@@ -16,9 +16,9 @@ from dtc.data.mms.simulate import write_cdf
 from dtc.data.mms.times import format_utc, parse_utc
 from dtc.data.space.tt2000 import SECOND, from_datetime64
 from dtc.errors import InputError
+from tests import ropes
 from workflow.steps.scan import day as day_step
 from workflow.steps.scan import merge
-from workflow.study.data import ropes
 from workflow.study.scan_plan import limits_of, plan_scan
 
 MIDNIGHT = parse_utc("2016-12-04")
@@ -59,7 +59,7 @@ def workflow(folder, listed=None, **settings):
     for name, day in plan_scan({"folder": folder / "fgm", **settings}).items():
         days.append(folder / f"{name}.npz")
         limits = limits_of(settings)
-        day_step.run(list(day.files), *day[:3], days[-1], "_" in name, listed, **limits)
+        day_step.run(list(day.files), *day[:2], days[-1], "_" in name, listed, **limits)
     merge.run(days, 5, folder / "report.html", listed)
     return pd.read_csv(folder / "candidates.csv"), (folder / "report.html").read_text()
 

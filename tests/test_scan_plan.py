@@ -27,10 +27,9 @@ def stamps(day):
 def test_days_tile_the_range_and_pad_only_inside_it():
     first, second = plan_scan(RANGE).values()
     assert list(plan_scan(RANGE)) == ["2016-12-03", "2016-12-04"]
-    assert first.end == second.start == "2016-12-04T00:00:00.000Z"
-    assert (first.fetch_start, second.fetch_end) == (first.start, second.end)
-    assert first.fetch_end == "2016-12-04T00:40:00.000Z"
-    assert second.fetch_start == "2016-12-03T23:20:00.000Z"
+    assert first.span[1] == second.span[0] == parse_utc("2016-12-04")
+    assert first.padded == (first.span[0], parse_utc("2016-12-04T00:40"))
+    assert second.padded == (parse_utc("2016-12-03T23:20"), second.span[1])
     assert first.files is None
 
 
@@ -53,7 +52,7 @@ def test_spellings_give_the_same_plan(change):
 
 def test_a_leap_second_belongs_to_its_day():
     (day,) = plan_scan(RANGE | {"start": "2016-12-31", "end": "2017-01-01"}).values()
-    assert parse_utc(day.end) - parse_utc(day.start) == 86_401 * 10**9
+    assert day.span[1] - day.span[0] == 86_401 * 10**9
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -6,12 +8,16 @@ from scipy.signal import lfilter
 from scipy.stats import norm
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
+from dtc.data.mms.field import read_field
+from dtc.data.mms.names import find_cdfs
+from dtc.data.tables.read import read_table
 from dtc.estimator import DTC
 from dtc.recipes.transient.bank import SHAPES, fit_templates
 from dtc.recipes.transient.mixture import count_events, size_weight
 from workflow.steps.score import events as check_events
 from workflow.study.baselines.detectors import matched_filter, window_std
-from workflow.study.scoring.events import both_found
+from workflow.study.data.inject import injected_windows
+from workflow.study.scoring.heatmaps import hit_rate
 from workflow.study.scoring.results import read_results
 
 
@@ -186,29 +192,33 @@ def test_simple_detectors_match_their_formulas():
     assert matched_filter(np.ones((1, 1, 5000)))[0] == 0
 
 
-def test_both_found_needs_a_peak_at_each_pulse():
-    events = np.array([[[20, 2], [70, 2]]] * 2 + [[[20, 2], [np.nan, np.nan]]])
-    heat = np.zeros((3, 90))
-    heat[0, [21, 68]] = 1, 2
-    heat[1, [21, 50, 70]] = 3, 2, 1
-    assert both_found(heat, events) == 0.5
-
-
 def test_accuracy_on_real_fields(shared, tmp_path, monkeypatch):
-    monkeypatch.setattr("workflow.study.scoring.events.SEEDS", range(2))
-    monkeypatch.setattr("workflow.study.scoring.events.OTHER_SHAPES", {})
+    monkeypatch.setattr(check_events, "SEEDS", range(2))
     themis = shared / "themis_fte" / "windows.csv"
     settings = {"recipe": "transient", "device": "cpu"}
-    check_events.run(shared / "mms" / "cdf", settings, tmp_path / "events.csv", mirrored=themis)
+    check_events.run(shared / "mms" / "cdf", settings, tmp_path / "events.csv", themis)
     table = read_results(tmp_path / "events.csv").set_index("windows")
-    injected = table.loc["MMS (injected)"]
-    assert injected.auc_transient >= 0.97
-    assert injected.ari >= 0.65
-    assert injected.peak_within_pulse >= 0.96
-    assert injected.both_pulses_found >= 0.8
-    assert injected.auc_heatmap_peak >= 0.9
-    assert table.auc_transient["MMS (injected), 10% events"] >= 0.96
-    assert table.auc_transient[["THEMIS", "THEMIS, cropped off centre"]].min() >= 0.93
+    assert table.auc_transient["MMS (injected)"] >= 0.97
+    assert table.ari["MMS (injected)"] >= 0.65
+    assert table.auc_transient["THEMIS"] >= 0.93
     assert table.ari["THEMIS"] >= 0.58
-    assert table.ari["THEMIS, a sixth of its events"] >= 0.4
-    assert table.share_in_cluster_1.filter(like="no events").max() <= 0.03
+
+
+def test_rare_absent_and_off_centre_events_in_real_fields(shared):
+    def fitted(windows):
+        model = DTC(recipe="transient", n_clusters=2, random_state=0).fit(windows.values)
+        return model, model.predict_proba(windows.values)[:, 1]
+
+    segments = read_field(find_cdfs(shared / "mms"))
+    model, ranking = fitted(rare := injected_windows(segments, 0, share=0.1))
+    assert roc_auc_score(rare.labels == "1", ranking) >= 0.96
+    assert hit_rate(model.heatmap(rare.values), rare.events)[0] >= 0.9
+    themis = read_table(shared / "themis_fte" / "windows.csv")
+    events, rng = themis.labels == "1", np.random.default_rng(0)
+    for empty in injected_windows(segments, 0, share=0), themis.take(~events):
+        assert fitted(empty)[0].labels_.mean() <= 0.03
+    few = themis.take(~events | (rng.random(len(events)) < 1 / 6))
+    assert adjusted_rand_score(few.labels, fitted(few)[0].labels_) >= 0.4
+    steps = rng.integers(0, 16, (len(events), 1, 1)) + np.arange(45)
+    cropped = replace(themis, values=np.take_along_axis(themis.values, steps, axis=2))
+    assert roc_auc_score(events, fitted(cropped)[1]) >= 0.93

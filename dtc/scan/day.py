@@ -1,7 +1,7 @@
 """One probe's day: search its field, and keep what the catalogue and the page show."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -93,7 +93,7 @@ def scan_day(
         probe=probe.name,
         simulated=any(segment.simulated for segment in segments),
         used=np.array(probe.used, str).reshape(-1, 4),
-        limits=np.array(limits.numbers),
+        limits=np.array(astuple(limits)),
         start=start,
         end=end,
         runs=np.concatenate(spans),

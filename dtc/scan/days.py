@@ -42,7 +42,7 @@ class Scan:
         self.probe_of = np.array([self.days[n].probe for n, _ in self._origins], str)
         passed = self.limits.passed(self.candidates)
         self.events = link_sightings(self.candidates, self.probe_of, passed, self.snippet)
-        self.best = np.array([event[0].candidate for event in self.events], int)
+        self.best = np.array([event[0][0] for event in self.events], int)
 
     def snippet(self, index: int) -> np.ndarray:
         """B_L, B_M, B_N and |B| around a candidate, at the `SNIPPET_OFFSETS`."""

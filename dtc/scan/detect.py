@@ -27,7 +27,8 @@ def find_pulses(grid: Grid, min_score: float, limits: Limits) -> np.ndarray:
     """
     parts: list = [np.empty((4, 0))]
     for fitted in best_fits(grid, lambda width: least_amplitude(width, min_score)):
-        wanted = (4 * fitted.width >= limits.shortest) & (4 * fitted.width <= limits.longest)
+        durations = 4 * fitted.width
+        wanted = (durations >= limits.min_duration) & (durations <= limits.max_duration)
         if wanted.any():
             peaks, scores = score_peaks(fitted[wanted], min_score)
             parts.append([peaks.centre, peaks.width, peaks.amplitude, scores])

@@ -112,7 +112,7 @@ def _days(probes: list[Probe], limits: Limits, listed: list[Event]) -> list[Day]
 
 
 def _probes(data: Any, normal: Any, position: Any, layout: Layout) -> Iterable[Probe]:
-    if paths := [path.expanduser() for path in paths_in(data)]:
+    if paths := paths_in(data):
         if position is not None:
             raise InputError("a position goes with arrays or frames: files hold their own")
         several = isinstance(normal, list) and not all(map(pd.api.types.is_number, normal))

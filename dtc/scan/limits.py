@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -15,44 +15,34 @@ LONGEST_SECONDS = 300
 Duration = float | str | timedelta | None  # a plain number is seconds
 
 
-@dataclass(frozen=True)
+@dataclass
 class Limits:
     min_score: float = 1.0
     min_peak_to_peak: float = 3.0  # nT
-    min_duration: Duration = None
-    max_duration: Duration = None
+    min_duration: Any = None  # given as any `Duration`, and kept in seconds
+    max_duration: Any = None
 
     def __post_init__(self) -> None:
+        shortest = _seconds(self.min_duration or 0)
+        longest = math.inf if self.max_duration is None else _seconds(self.max_duration)
+        self.min_duration, self.max_duration = shortest, longest
         if not self.min_score > 0:
             raise InputError(f"the lowest score must be above 0, not {self.min_score}")
         if not self.min_peak_to_peak >= 0:
             raise InputError(f"the smallest swing must be 0 or more, not {self.min_peak_to_peak}")
-        if not 0 <= self.shortest < min(self.longest, LONGEST_SECONDS) or not self.longest > 1:
+        if not 0 <= shortest < min(longest, LONGEST_SECONDS) or not longest > 1:
             raise InputError(
-                f"no pulse lasts from {self.shortest:g} to {self.longest:g} s: the scan finds "
+                f"no pulse lasts from {shortest:g} to {longest:g} s: the scan finds "
                 f"those of 1 to {LONGEST_SECONDS} s"
             )
-
-    @cached_property
-    def shortest(self) -> float:
-        return 0 if self.min_duration is None else _seconds(self.min_duration)
-
-    @cached_property
-    def longest(self) -> float:
-        return math.inf if self.max_duration is None else _seconds(self.max_duration)
-
-    @property
-    def numbers(self) -> list[float]:
-        """What gives the same limits again."""
-        return [self.min_score, self.min_peak_to_peak, self.shortest, self.longest]
 
     def passed(self, candidates: np.ndarray) -> np.ndarray:
         high = candidates["score"] >= self.min_score
         return high & (candidates["peak_to_peak"] >= self.min_peak_to_peak)
 
     def __str__(self) -> str:
-        lasting = f" from {self.shortest:g} s" * (self.shortest > 0)
-        lasting += f" up to {self.longest:g} s" * (self.longest < math.inf)
+        lasting = f" from {self.min_duration:g} s" * (self.min_duration > 0)
+        lasting += f" up to {self.max_duration:g} s" * (self.max_duration < math.inf)
         return (
             f"a score of at least {self.min_score:g} and at least {self.min_peak_to_peak:g} nT "
             f"from peak to peak{lasting and f', lasting{lasting}'}"

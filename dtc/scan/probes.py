@@ -1,7 +1,6 @@
 """Which candidates of several probes are one event, and how much later each probe saw it."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +11,8 @@ from dtc.scan.fits import vertex
 LEAST_CORRELATION = 0.7  # of the three components, once the delay is taken out
 MOST_DURATION_RATIO = 3
 SHIFTS = 40  # tried on either side, which covers half a duration
-
-
-class Sighting(NamedTuple):
-    candidate: int  # its index among the candidates of all probes
-    delay: float  # s after the event's best sighting
+# A candidate's index among those of all probes, and its seconds after the event's best sighting.
+Sighting = tuple[int, float]
 
 
 def link_sightings(
@@ -39,17 +35,16 @@ def link_sightings(
             continue
         reach = int(duration[best] * (1 + MOST_DURATION_RATIO) / 2 * SECOND)
         near = by_time[slice(*np.searchsorted(in_order, [time[best] - reach, time[best] + reach]))]
-        seen = {probes[best]: Sighting(best, 0.0)}
+        seen = {probes[best]: (best, 0.0)}
         for other in near[np.argsort(np.abs(time[near] - time[best]))]:
             if free[other] and probes[other] not in seen and _alike(*candidates[[best, other]]):
                 shift, correlation = _best_shift(
                     snippet(best)[:, :3], snippet(other)[:, :3], duration[best], duration[other]
                 )
                 if correlation >= LEAST_CORRELATION:
-                    delay = (time[other] - time[best]) / SECOND + shift
-                    seen[probes[other]] = Sighting(other, delay)
+                    seen[probes[other]] = other, (time[other] - time[best]) / SECOND + shift
         events.append(list(seen.values()))
-        free[[sighting.candidate for sighting in events[-1]]] = False
+        free[[index for index, _ in events[-1]]] = False
     return events
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from dtc import find_events
 from dtc.report import scan_page
+from tests import ropes
 from tests.browser import PHONE, printed, saved, swipe
-from workflow.study.data import ropes
 
 SECONDS = np.arange(1200.0)
 CENTRES = 200, 500, 800

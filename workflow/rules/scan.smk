@@ -2,7 +2,7 @@
 
 LISTED = [str(Path(config["scan"]["listed"]).expanduser())] if config["scan"].get("listed") else []
 THEMIS_SERIES = in_mirror("themis_series/*.csv")
-THEMIS_WINDOWS = [] if "THEMIS" in FILES else in_mirror("themis_fte/windows.csv")
+THEMIS_WINDOWS = [FILES["THEMIS"]["path"]] if "THEMIS" in FILES else in_mirror("themis_fte/windows.csv")
 
 
 use rule fetch as fetch_day with:
@@ -15,9 +15,8 @@ use rule fetch as fetch_day with:
             "fetch.day",
             watch=lambda w: mirrored(MIRROR, w.day[:10].replace("-", "")),
             probe=lambda w: scan_day(w).probe,
-            start=lambda w: scan_day(w).fetch_start,
-            end=lambda w: scan_day(w).fetch_end,
             mode=config["scan"]["mode"],
+            span=lambda w: scan_day(w).padded,
             **SOURCES,
         ),
 
@@ -35,8 +34,7 @@ use rule job as scan_day with:
             reads=LISTED,
             watch=lambda w: [path.stat().st_size for path in scan_day(w).files or []],
             probe=lambda w: scan_day(w).probe,
-            start=lambda w: scan_day(w).start,
-            end=lambda w: scan_day(w).end,
+            span=lambda w: scan_day(w).span,
             several_probes=lambda w: "_" in w.day,
             **limits_of(config["scan"]),
         ),
@@ -58,8 +56,7 @@ use rule job as merge_scan with:
 use rule job as check_recipe with:
     """Score the transient recipe on injected pulses and on any THEMIS windows."""
     input:
-        **({"themis": expand(rules.prepare_file.output, dataset="THEMIS")} if "THEMIS" in FILES else {}),
-        **{"mirrored": ancient(path) for path in THEMIS_WINDOWS},
+        **{"themis": ancient(path) for path in THEMIS_WINDOWS},
         raw=rules.fetch_backgrounds.output.folder,
     output:
         table=f"{OUT}/events.csv",
@@ -68,7 +65,7 @@ use rule job as check_recipe with:
 
 
 use rule job as check_scan with:
-    """Score the scan on simulated fields and on any THEMIS series."""
+    """Score the scan on simulated turbulence and on any THEMIS series."""
     input:
         **({"series": ancient(THEMIS_SERIES)} if THEMIS_SERIES else {}),
         raw=rules.fetch_backgrounds.output.folder,

@@ -19,13 +19,11 @@ EXAMPLE = "scan={probe: mms1, start: 2016-12-03, end: 2016-12-05} or scan={folde
 
 
 class Day(NamedTuple):
-    """One job. Times are ISO 8601 UTC, and ends are exclusive."""
+    """One job. A span is a start and an exclusive end, in TT2000."""
 
     probe: str
-    start: str
-    end: str
-    fetch_start: str  # padded, but never into a day that the scan leaves out
-    fetch_end: str
+    span: tuple[int, int]
+    padded: tuple[int, int]  # what is fetched, which never reaches a day that the scan leaves out
     files: tuple[Path, ...] | None  # from the user's folder; None if they must be fetched
 
 
@@ -53,7 +51,7 @@ def plan_scan(settings: Mapping[str, Any]) -> dict[str, Day]:
     else:
         probes = PROBES if probe == ALL else [probe]
         days = [_day(d, one, start, end, None) for d in dates_between(start, end) for one in probes]
-    return {day.start[:10] + f"_{day.probe}" * (probe == ALL): day for day in days}
+    return {str(date_of(day.span[0])) + f"_{day.probe}" * (probe == ALL): day for day in days}
 
 
 def limits_of(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -93,6 +91,5 @@ def _folder_days(folder: Path, probe: str, start: int | None, end: int | None) -
 
 def _day(day: date, probe: str, first: int, last: int, files: tuple[Path, ...] | None) -> Day:
     start, end = max(first, day_span(day)[0]), min(last, day_span(day)[1])
-    fetch_start = max(start - PADDING, day_span(date_of(first))[0])
-    fetch_end = min(end + PADDING, day_span(date_of(last - 1))[1])
-    return Day._make([probe, *map(format_utc, (start, end, fetch_start, fetch_end)), files])
+    least, most = day_span(date_of(first))[0], day_span(date_of(last - 1))[1]
+    return Day(probe, (start, end), (max(start - PADDING, least), min(end + PADDING, most)), files)

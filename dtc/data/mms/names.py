@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -13,9 +14,7 @@ from dtc.data.space.tt2000 import MINUTE, date_of, day_span, from_datetime64, ut
 PROBES = ("mms1", "mms2", "mms3", "mms4")
 LONGEST_BURST = 30 * MINUTE  # an assumption: a name gives only the start
 
-_NAME = re.compile(
-    r"(mms[1-4])_fgm_(srvy|brst)_l2_(\d{8}|\d{14})_v(\d+)\.(\d+)\.(\d+)\.cdf", re.IGNORECASE
-)
+_NAME = re.compile(r"(mms[1-4])_fgm_(srvy|brst)_l2_(\d{8}|\d{14})_v(\d+)\.(\d+)\.(\d+)\.cdf")
 _OTHER_PRODUCT = re.compile(r"mms\d_(?!fgm_(srvy|brst)_l2_)[\w-]+_v\d", re.IGNORECASE)
 
 
@@ -26,15 +25,11 @@ class FileName:
     probe: str
     mode: str  # "srvy" or "brst"
     start: int  # TT2000
-    version: tuple[int, int, int]
+    version: tuple[int, ...]
 
     def __str__(self) -> str:
         stamp = re.sub(r"\D", "", utc_texts(self.start)[0])[: 8 if self.mode == "srvy" else 14]
         return f"{self.probe}_fgm_{self.mode}_l2_{stamp}_v{'.'.join(map(str, self.version))}.cdf"
-
-    def may_cover(self, start: int, end: int) -> bool:
-        """Whether the file can hold a sample from `start` up to, but not including, `end`."""
-        return self.start < end and start < self.latest_end
 
     @cached_property
     def latest_end(self) -> int:
@@ -45,23 +40,19 @@ class FileName:
 
 def parse_name(path: str | Path) -> FileName | None:
     """The parts of a level-2 FGM file's name; None for any other name."""
-    found = _NAME.fullmatch(Path(path).name)
-    if not found:
-        return None
-    try:
-        start = datetime.strptime(found[3].ljust(14, "0"), "%Y%m%d%H%M%S")
-    except ValueError:
-        return None
-    version = int(found[4]), int(found[5]), int(found[6])
-    return FileName(found[1].lower(), found[2].lower(), int(from_datetime64(start)), version)
+    if found := _NAME.fullmatch(Path(path).name.lower()):
+        probe, mode, stamp, *version = found.groups()
+        with suppress(ValueError):  # no such date
+            start = from_datetime64(datetime.strptime(stamp.ljust(14, "0"), "%Y%m%d%H%M%S"))
+            return FileName(probe, mode, int(start), tuple(map(int, version)))
+    return None
 
 
 def newest(paths: Iterable[Path]) -> dict[FileName, Path]:
     """The highest version of each FGM file, in order of probe, mode and start."""
     named = sorted((name, path) for path in paths if (name := parse_name(path)))
-    return dict(
-        {(name.probe, name.mode, name.start): (name, path) for name, path in named}.values()
-    )
+    latest = {(name.probe, name.mode, name.start): (name, path) for name, path in named}
+    return dict(latest.values())
 
 
 def find_cdfs(folder: str | Path) -> list[Path]:

@@ -35,56 +35,48 @@ class Variable(NamedTuple):
     attributes: dict[str, Any]
 
 
-def open_cdf(path: Path) -> cdflib.CDF:
-    """Open a CDF, having checked its length and any built-in MD5 checksum."""
-    with path.open("rb") as file:
-        header = file.read(28)
-        # cdflib reads a cut-off file as zeros, so compare with the end that the file declares.
-        if header.startswith(b"\xcd\xf3\x00\x01\x00\x00\xff\xff"):  # version 3, not compressed
-            file.seek(struct.unpack_from(">q", header, 20)[0] + 36)
-            if struct.unpack(">q", file.read(8))[0] > path.stat().st_size:
-                raise ValueError("it is cut off")
-    return cdflib.CDF(path, validate=True)
-
-
 def read_cdf(path: Path, wanted: Sequence[str] = ()) -> list[Dataset]:
     """The field and the position, as far as the file has them.
 
     `wanted` are names, or parts of names, of the variables that may be the field.
     """
-    with _reading(path):
-        cdf = open_cdf(path)
-        found = list(_variables(cdf))
-    fields = [one for one in found if one.kind == v.FIELD]
-    if wanted:
-        exact = [one for one in fields if one.name.lower() in wanted]
-        fields = exact or [one for one in fields if any(w in one.name.lower() for w in wanted)]
-    best = min((v.frame_rank(one.frame) for one in fields), default=0)
-    fields = [one for one in fields if v.frame_rank(one.frame) == best]
-    if len(fields) > 1:
-        raise InputError(f"{path}: {choose_from([one.name for one in fields])}")
-    positions = [one for one in found if one.kind == v.POSITION]
-    positions.sort(key=lambda one: (v.frame_rank(one.frame), len(one.name)))
-    with _reading(path):
-        return [_read(cdf, one, path) for one in fields + positions[:1]]
+    with _opened(path) as cdf:
+        found = sorted(_variables(cdf), key=lambda one: (v.frame_rank(one.frame), len(one.name)))
+        fields = [one for one in found if one.kind == v.FIELD]
+        if wanted:
+            exact = [one for one in fields if one.name.lower() in wanted]
+            fields = exact or [one for one in fields if any(w in one.name.lower() for w in wanted)]
+        fields = [one for one in fields if v.frame_rank(one.frame) == v.frame_rank(fields[0].frame)]
+        if len(fields) < 2:
+            positions = [one for one in found if one.kind == v.POSITION]
+            return [_read(cdf, one, path) for one in fields + positions[:1]]
+    raise InputError(f"{path}: {choose_from([one.name for one in fields])}")
 
 
 def field_names(path: Path) -> list[str]:
-    with _reading(path):
-        return [one.name for one in _variables(open_cdf(path)) if one.kind == v.FIELD]
+    with _opened(path) as cdf:
+        return [one.name for one in _variables(cdf) if one.kind == v.FIELD]
 
 
 def choose_from(names: Sequence[str]) -> str:
-    return (
-        f"the field may be {' or '.join(names)}: "
-        f"choose one, as in {option('value_columns', names[0])}"
-    )
+    """The example is the word that sets the first apart, which serves every spacecraft's files."""
+    own = [word for word in names[0].split("_") if not all(word in name for name in names)]
+    example = option("value_columns", (own or names)[0])
+    return f"the field may be {' or '.join(names)}: choose one, as in {example}"
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _opened(path: Path) -> Iterator[cdflib.CDF]:
+    """A CDF whose length and built-in MD5 checksum, if it has one, were checked."""
     try:
-        yield
+        with path.open("rb") as file:
+            header = file.read(28)
+            # cdflib reads a cut-off file as zeros, so compare with the end that the file declares.
+            if header.startswith(b"\xcd\xf3\x00\x01\x00\x00\xff\xff"):  # version 3, not compressed
+                file.seek(struct.unpack_from(">q", header, 20)[0] + 36)
+                if struct.unpack(">q", file.read(8))[0] > path.stat().st_size:
+                    raise ValueError("it is cut off")
+        yield cdflib.CDF(path, validate=True)
     except Exception as error:  # on damaged bytes, cdflib fails with errors of every kind
         raise InputError(f"{path} cannot be read as a CDF: {error}") from error
 
@@ -107,8 +99,9 @@ def _variables(cdf: cdflib.CDF) -> Iterator[Variable]:
 
 def _frame(name: str, said: dict[str, Any]) -> str:
     """From "GSE>Geocentric Solar Ecliptic" or "vector>gse_xyz", or else from the name or unit."""
-    system = str(said.get("COORDINATE_SYSTEM", said.get("TENSOR_FRAME", ""))).split(">")[0]
-    system = system.strip() or str(said.get("FRAME", "")).split(">")[-1].strip()
+    stated = [str(said.get(key, "")).split(">")[0] for key in ("COORDINATE_SYSTEM", "TENSOR_FRAME")]
+    stated.append(str(said.get("FRAME", "")).split(">")[-1])
+    system = next((one.strip() for one in stated if re.search("[A-Za-z]", one)), "")  # not a code
     return v.earth_frame(system or f"{name} {said.get('UNITS')}") or system.upper() or "unknown"
 
 

@@ -1,7 +1,5 @@
 """Boundary-normal (LMN) coordinates from the magnetopause of Shue et al. 1998."""
 
-from functools import cache
-
 import numpy as np
 
 EARTH_RADIUS_KM = 6371.2
@@ -42,22 +40,18 @@ def to_lmn(b_gsm: np.ndarray, position: np.ndarray, normal: np.ndarray | None = 
 
 def magnetopause_distance(position: np.ndarray) -> float:
     """Earth radii from a GSM position (3,) to the model's nearest point; negative inside."""
-    x, across = position[0], np.hypot(position[1], position[2])
-    angle, surface = _outline()
-    distance = np.sqrt(np.square(surface - [[x], [across]]).sum(axis=0).min())
-    own_angle = np.minimum(np.arctan2(across, x), angle[-1])
-    return float(np.copysign(distance, np.hypot(x, across) - _radius(own_angle)))
-
-
-@cache
-def _outline() -> tuple[np.ndarray, np.ndarray]:
-    """Angles from the Sun's direction, and the model's points there: x, and the distance across."""
-    angle = np.linspace(0, np.radians(175), 4000)
-    return angle, _radius(angle) * np.array([np.cos(angle), np.sin(angle)])
+    point = complex(position[0], np.hypot(position[1], position[2]))
+    beyond = abs(point) - _radius(np.minimum(np.angle(point), _ANGLES[-1]))
+    return float(np.copysign(np.abs(_OUTLINE - point).min(), beyond))
 
 
 def _radius(angle: np.ndarray) -> np.ndarray:
     return STAND_OFF * (2 / (1 + np.cos(angle))) ** FLARING
+
+
+# The model's outline, as x + i times the distance from the x axis.
+_ANGLES = np.linspace(0, np.radians(175), 4000)
+_OUTLINE = _radius(_ANGLES) * np.exp(1j * _ANGLES)
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

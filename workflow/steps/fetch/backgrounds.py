@@ -4,9 +4,8 @@ import logging
 from pathlib import Path
 
 from dtc.data.mms.times import parse_utc
-from dtc.data.space.tt2000 import SECOND
 from dtc.errors import InputError
-from workflow.study.archives.download import DownloadError, Sources
+from workflow.study.archives.download import DownloadError
 from workflow.study.archives.folders import publish
 from workflow.study.archives.mms import Archive, Query
 
@@ -23,7 +22,7 @@ _log = logging.getLogger(__name__)
 
 
 def run(mirror: str | None, cache: str, sources: dict, folder: Path) -> None:
-    archive = Archive(mirror, Path(cache).expanduser(), Sources(**sources))
+    archive = Archive(mirror, cache, sources)
     publish(_from_mirror(archive) if mirror else _standard_bursts(archive), folder)
 
 
@@ -45,14 +44,12 @@ def _from_mirror(archive: Archive) -> dict[str, Path]:
 
 def _standard_bursts(archive: Archive) -> dict[str, Path]:
     files: dict[str, Path] = {}
-    for day, clocks in BURSTS.items():
-        for clock in clocks.split():
-            start = parse_utc(f"{day}T{clock}")
-            found = archive.files(Query("mms1", "brst", start, start + SECOND, exact=True))
-            if not found:
-                raise DownloadError(
-                    f"the servers list no mms1 FGM burst file that starts at {day}T{clock}Z: "
-                    "put FGM files in a folder and add --config mirror=DIR"
-                )
-            files |= found
+    for time in (f"{day}T{clock}" for day, clocks in BURSTS.items() for clock in clocks.split()):
+        start = parse_utc(time)
+        if not (found := archive.files(Query("mms1", "brst", start, start + 1, exact=True))):
+            raise DownloadError(
+                f"the servers list no mms1 FGM burst file that starts at {time}Z: "
+                "put FGM files in a folder and add --config mirror=DIR"
+            )
+        files |= found
     return files

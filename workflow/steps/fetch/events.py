@@ -4,7 +4,6 @@ from pathlib import Path
 
 from dtc.data.mms.events import read_events
 from dtc.data.mms.grid import window_span
-from workflow.study.archives.download import Sources
 from workflow.study.archives.folders import publish
 from workflow.study.archives.mms import Archive, Query
 from workflow.study.data.losses import require_enough
@@ -13,7 +12,7 @@ from workflow.study.data.losses import require_enough
 def run(
     events: Path, window: dict, mirror: str | None, cache: str, sources: dict, folder: Path
 ) -> None:
-    archive = Archive(mirror, Path(cache).expanduser(), Sources(**sources))
+    archive = Archive(mirror, cache, sources)
     files: dict[str, Path] = {}
     listed, missing = read_events(events), []
     for event in listed:

@@ -7,7 +7,6 @@ from typing import Any
 from dtc.data.cdfs import one_probe
 from dtc.data.mms.events import read_listed
 from dtc.data.mms.names import find_cdfs
-from dtc.data.mms.times import parse_utc
 from dtc.scan.day import scan_day
 from dtc.scan.limits import Limits
 
@@ -15,14 +14,12 @@ from dtc.scan.limits import Limits
 def run(
     raw: list[Path],
     probe: str,
-    start: str,
-    end: str,
+    span: tuple[int, int],
     found: Path,
-    several_probes: bool = False,
+    several_probes: bool,
     listed: Path | None = None,
     **limits: Any,
 ) -> None:
     paths = [file for path in raw for file in (find_cdfs(path) if path.is_dir() else [path])]
     files, events = replace(one_probe(paths), name=probe), read_listed(listed) if listed else []
-    span = parse_utc(start), parse_utc(end)
     scan_day(files, *span, Limits(**limits), events, several_probes).write(found)

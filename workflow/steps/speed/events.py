@@ -1,4 +1,4 @@
-"""Time `dtc scan` on two survey days, and fits of the transient recipe."""
+"""Time `dtc scan` on two survey days, and a fit of the transient recipe."""
 
 import os
 import sys
@@ -18,8 +18,6 @@ from dtc.data.mms.times import parse_utc
 from workflow.study.speed.rows import Row, row, whole_process, writes_rows
 from workflow.study.speed.timing import Run, timed
 
-SHAPES = (104, 1440), (100_000, 128), (1000, 20_000)
-
 
 @writes_rows
 def run(raw: Path, estimator: dict[str, Any], repeats: int) -> Iterator[Row]:
@@ -37,10 +35,8 @@ def run(raw: Path, estimator: dict[str, Any], repeats: int) -> Iterator[Row]:
     # Not before, because a child's peak memory starts at that of its parent.
     from dtc.estimator import DTC
 
-    for shape in SHAPES:
-        fit = partial(DTC(**estimator).fit, rng.normal(size=shape))
-        runs = [timed(fit) for _ in range(repeats)]
-        yield row(f"transient recipe: simulated {shape[0]:,} × {shape[1]:,}", runs)
+    fit = partial(DTC(**estimator).fit, rng.normal(size=(100_000, 128)))
+    yield row("transient recipe: simulated 100,000 × 128", [timed(fit) for _ in range(repeats)])
 
 
 def _in_cpu_time(*command: object) -> Run:

@@ -4,28 +4,21 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from dtc.data.mms.names import LONGEST_BURST, FileName, find_cdfs, newest, parse_name
 from dtc.data.mms.times import format_utc
-from dtc.data.space.istp import open_cdf
-from dtc.data.space.tt2000 import date_of
-from workflow.study.archives.download import (
-    Client,
-    DownloadError,
-    NotFound,
-    Sources,
-    is_cached,
-)
+from dtc.data.space.istp import field_names
+from dtc.data.space.tt2000 import dates_between
+from workflow.study.archives.download import Client, DownloadError, NotFound, Sources, is_cached
 from workflow.study.archives.folders import mirror_folder
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(NamedTuple):
     """The files of one probe and mode that may hold samples from `start` up to `end`."""
 
     probe: str
@@ -39,32 +32,26 @@ class Query:
         return f"{self.probe} FGM {self.mode} data of {interval}"
 
     def wants(self, name: FileName) -> bool:
-        in_time = name.start == self.start if self.exact else name.may_cover(self.start, self.end)
+        overlaps = name.start < self.end and self.start < name.latest_end
+        in_time = name.start == self.start if self.exact else overlaps
         return (name.probe, name.mode) == (self.probe, self.mode) and in_time
 
-    def days(self) -> list[str]:
-        """Each UTC day on which a wanted file may start, and then the day after the last."""
+    def days(self) -> list[date]:
+        """Each UTC day on which a wanted file may start."""
         lead = LONGEST_BURST if self.mode == "brst" and not self.exact else 0
-        first, last = date_of(self.start - lead), date_of(self.end - 1)
-        return [str(first + timedelta(days)) for days in range((last - first).days + 2)]
+        return dates_between(self.start - lead, self.end)
 
 
-@dataclass(frozen=True)
-class _Offer:
-    url: str
-    size: int | None = None
-
-
-_Listing = dict[Path, _Offer]
+_Listing = dict[Path, tuple[str, int | None]]  # each file's URL, and its size if that is known
 
 
 class Archive:
     """Finds files. With a mirror, neither the cache nor the network is used."""
 
-    def __init__(self, mirror: str | None, cache: Path, sources: Sources) -> None:
+    def __init__(self, mirror: str | None, cache: str, sources: dict) -> None:
         self.mirror = mirror
-        self._cache = cache / "mms"
-        self._client = Client(sources)
+        self._cache = Path(cache).expanduser() / "mms"
+        self._client = Client(Sources(**sources))
         self._failing: set[str] = set()
         self._answers: dict[object, dict[str, Path]] = {}
 
@@ -86,7 +73,7 @@ class Archive:
         if query.mode == "brst" and not query.exact:
             return {}
         found = _select(query, self._cache.glob(f"{query.probe}_fgm_{query.mode}_*.cdf"))
-        whole = len(found) == len(query.days()) - 1 and all(map(is_cached, found))
+        whole = len(found) == len(query.days()) and all(map(is_cached, found))
         return {path.name: path for path in found} if whole else {}
 
     def _from_network(self, query: Query) -> dict[str, Path]:
@@ -103,7 +90,7 @@ class Archive:
                 raise NotFound("it lists no such file")
             if len(wanted) < max(listed.values()):
                 raise NotFound(f"it lists only {len(wanted)} of {max(listed.values())} files")
-            files = {path.name: self._download(path.name, offers[path]) for path in wanted}
+            files = {path.name: self._download(path.name, *offers[path]) for path in wanted}
             self._failing.remove(source)
             return files
 
@@ -117,8 +104,9 @@ class Archive:
                 return {}
             raise
 
-    def _download(self, name: str, offer: _Offer) -> Path:
-        return self._client.download(offer.url, self._cache / name, _check_cdf, size=offer.size)
+    def _download(self, name: str, url: str, size: int | None) -> Path:
+        # Listing the variables opens the file, which checks that it is whole.
+        return self._client.download(url, self._cache / name, field_names, size)
 
     def _list_sdc(self, query: Query) -> _Listing:
         base, days = self._client.sources.sdc.rstrip("/"), query.days()
@@ -128,39 +116,31 @@ class Archive:
             "data_rate_mode": query.mode,
             "data_level": "l2",
             "start_date": days[0],  # the SDC selects on a file's start, and the end is exclusive
-            "end_date": days[-1],
+            "end_date": days[-1] + timedelta(1),
         }
         sizes = self._client.ask(f"{base}/file_info/science?{urlencode(terms)}", _parse_file_info)
-        return {
-            path: _Offer(f"{base}/download/science?file={path.name}", size)
-            for path, size in sizes.items()
-        }
+        return {Path(name): (f"{base}/download/science?file={name}", sizes[name]) for name in sizes}
 
     def _list_spdf(self, query: Query) -> _Listing:
         base = f"{self._client.sources.spdf.rstrip('/')}/{query.probe}/fgm/{query.mode}/l2"
-        months = sorted({day[:7].replace("-", "/") for day in query.days()[:-1]})
+        urls = sorted({f"{base}/{day:%Y/%m}/" for day in query.days()})
         indexes = {}
-        for month in months:
+        for url in urls:
             with suppress(NotFound):  # a month with no data has no folder
-                indexes[month] = self._client.ask(f"{base}/{month}/", _parse_index)
+                indexes[url] = self._client.ask(url, _parse_index)
         if not indexes:
-            raise NotFound(f"it has no folder for {months[-1]}")
-        return {
-            Path(name): _Offer(f"{base}/{month}/{name}")
-            for month, names in indexes.items()
-            for name in names
-        }
+            raise NotFound(f"it has no folder {urls[-1]}")
+        return {Path(name): (url + name, None) for url in indexes for name in indexes[url]}
 
 
 def _select(query: Query, paths: Iterable[Path]) -> list[Path]:
     return [path for name, path in newest(paths).items() if query.wants(name)]
 
 
-def _parse_file_info(body: bytes) -> dict[Path, int | None]:
+def _parse_file_info(body: bytes) -> dict[str, int | None]:
     try:
         files = (json.loads(body) or {"files": []})["files"] if body.strip() else []
-        sizes = {Path(file["file_name"]): file.get("file_size") for file in files}
-        return {path: int(size) if size else None for path, size in sizes.items()}
+        return {Path(f["file_name"]).name: int(f.get("file_size") or 0) or None for f in files}
     except (ValueError, TypeError, KeyError) as error:
         raise ValueError("the reply is not a list of files") from error
 
@@ -171,10 +151,3 @@ def _parse_index(body: bytes) -> set[str]:
     if not names and "Index of" not in page:
         raise ValueError("the reply is not a folder's index")
     return names
-
-
-def _check_cdf(path: Path) -> None:
-    try:
-        open_cdf(path)
-    except Exception as error:  # on damaged bytes, cdflib fails with errors of every kind
-        raise ValueError(f"the reply is not a whole CDF: {error}") from error

@@ -1,6 +1,5 @@
 """Windows of B_N around listed events."""
 
-import logging
 from itertools import groupby
 from pathlib import Path
 
@@ -15,8 +14,6 @@ from dtc.data.space.tt2000 import date_of
 from workflow.study.data.losses import require_enough
 
 GAP = "a gap in the data"
-
-_log = logging.getLogger(__name__)
 
 
 def event_windows(paths: list[Path], events: list[Event], length: int) -> Dataset:
@@ -45,8 +42,6 @@ def event_windows(paths: list[Path], events: list[Event], length: int) -> Datase
     )
     gaps = np.isnan(dataset.values).any(axis=(1, 2))
     require_enough(events, [event for event, gap in zip(events, gaps, strict=True) if gap], GAP)
-    for name in dataset.ids[gaps]:
-        _log.warning("%s is left out: %s", name, GAP)
     return dataset.without(gaps, GAP)
 
 
