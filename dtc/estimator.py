@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 from dtc.clusterer import Clusterer
 from dtc.data.inputs import as_dataset
 from dtc.report.clusters_result import ClustersResult
-from dtc.report.explain import explain
+from dtc.report.explanation import Explanation
 from dtc.report.result import Result
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ class DTC(
 
     def result(self, X: Any) -> Result:
         """The clusters of `X` as a `Result`: the table, plot, page and files of the command."""
-        return ClustersResult(*explain(self, X), self.save)
+        return ClustersResult(Explanation(self, X))
 
     def plot(self, X: Any) -> "Figure":
         """A matplotlib figure: all clusters on one plot, then each one's typical members."""

@@ -83,11 +83,11 @@ def run(
     with naming(given.source), stage(f"Clustering with the {parameters['recipe']} recipe"):
         from dtc.clusterer import Clusterer
         from dtc.report.clusters_result import ClustersResult
-        from dtc.report.explain import explain
+        from dtc.report.explanation import Explanation
 
         model = Clusterer(**parameters)
-        explained = explain(model, dataset, model.fit_encode(dataset, answers))
-    finish(ClustersResult(*explained, model.save, without_guidance(words)), out)
+        found = Explanation(model, dataset, model.fit_encode(dataset, answers))
+    finish(ClustersResult(found, without_guidance(words)), out)
 
 
 def without_guidance(words: Sequence[str]) -> list[str]:

@@ -36,3 +36,9 @@ def z_scored(values: np.ndarray) -> np.ndarray:
     unit = in_range(values)  # whose squares cannot overflow
     centred = unit - mean(unit)[..., None]
     return ratio(centred, np.sqrt(mean(np.square(centred)))[..., None])
+
+
+def correlation(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Along the last axis, over the places that both have. NaN if either is constant there."""
+    pair = [z_scored(np.where(np.isnan(first + second), np.nan, one)) for one in (first, second)]
+    return mean(pair[0] * pair[1]) / nonzero(mean(pair[0] ** 2) * mean(pair[1] ** 2))

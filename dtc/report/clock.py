@@ -7,6 +7,7 @@ import numpy as np
 
 from dtc.data.clock import DAY, SECOND, UNITS, in_words, unit_for, wall_clock
 from dtc.data.dataset import Dataset
+from dtc.report.wording import numbers
 
 MONDAY = np.datetime64("2024-01-01", "us")  # and a leap year, so that every date has a place in it
 # For each cycle: its length, how a moment in it is written, and the finest step that is kept apart.
@@ -26,51 +27,46 @@ class Clock:
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
-        times, steps = dataset.times, np.arange(dataset.values.shape[2], dtype=float)
-        if times is None and not dataset.step_seconds:
+        times, each, starts = dataset.times, dataset.step_seconds, dataset.starts
+        steps = np.arange(dataset.values.shape[2], dtype=float)
+        if times is None and not each:
             return cls(steps, "step", unit="steps")
-        times = (
-            (steps * (dataset.step_seconds or 1) * 1e9).astype("m8[ns]") if times is None else times
-        )
+        times = (steps * (each or 1) * 1e9).astype("m8[ns]") if times is None else times
         step = np.ptp(times) / max(1, len(times) - 1)
         if times.dtype.kind == "f":
-            return cls(times, "time", dataset.step_seconds or step, bool(dataset.step_seconds))
+            return cls(times, "time", each or step, bool(each))
+        step = step / SECOND
         if times.dtype.kind == "M":
-            local = wall_clock(times, dataset.zone).astype("M8[us]")
-            return cls(local, dataset.zone, step / SECOND, True)
+            return cls(wall_clock(times, dataset.zone).astype("M8[us]"), dataset.zone, step, True)
         # Times that count from midnight, or from the same hour of a day or week, are told as such.
-        starts = dataset.starts if dataset.starts is not None else np.array([MONDAY])
+        starts = np.array([MONDAY]) if starts is None else wall_clock(starts, dataset.zone)
         if dataset.times is not None and starts.dtype.kind == "M" and times[0] >= 0:
-            starts = starts if dataset.starts is None else wall_clock(starts, dataset.zone)
             for name, (period, form, _) in [*CYCLES.items()][: 1 + (dataset.starts is not None)]:
                 if not ((starts - starts[0]) % period).any() and 0.25 < times[-1] / period < 1:
                     local = (starts[0] + times).astype("M8[us]")
-                    return cls(local, f"time of {name}", step / SECOND, True, repeating=form)
+                    return cls(local, f"time of {name}", step, True, repeating=form)
         unit = unit_for(times[-1] / SECOND)
-        return cls(
-            times / SECOND / UNITS[unit], f"{unit} from the start", step / SECOND, True, unit
-        )
+        return cls(times / SECOND / UNITS[unit], f"{unit} from the start", step, True, unit)
 
     def folded(self, cycle: str, period: float) -> tuple[Self, np.ndarray]:
-        """The clock of one cycle, and the place of each step in it. `period` is as `step` is."""
+        """The clock of one cycle, and the place of each step in it.
+
+        `period` is in seconds for a day, week or year, and otherwise in steps.
+        """
         if self.values.dtype.kind != "M":
-            form, places = "", self.values[np.arange(len(self.values)) % round(period / self.step)]
-        elif cycle == "year":
+            steps = round(period if cycle.endswith("steps") else period / self.step)
+            one = replace(self, values=self.values[:steps], title=f"{self.title}, in the cycle")
+            return one, np.arange(len(self.values)) % steps
+        if cycle == "year":
             months, daily = self.values.astype("M8[M]"), self.step < 5 * 86_400
-            form, places = (
-                "%-d %b" if daily else "%b",
-                MONDAY.astype("M8[M]") + months.astype(int) % 12,
-            )
-            places = (places + daily * (self.values.astype("M8[D]") - months)).astype("M8[us]")
+            form, days = "%-d %b" if daily else "%b", self.values.astype("M8[D]") - months
+            places = MONDAY.astype("M8[M]") + months.astype(int) % 12 + daily * days
         else:
             length, form, finest = CYCLES[cycle]
             form = "%a" if self.step >= 86_400 else form
-            places = (
-                (MONDAY + (self.values - MONDAY) % length).astype(f"M8[{finest}]").astype("M8[us]")
-            )
-        values, phases = np.unique(places, return_inverse=True)
-        title = f"time of {cycle}" if form else f"{self.title}, in the cycle"
-        return replace(self, values=values, title=title, repeating=form), phases
+            places = (MONDAY + (self.values - MONDAY) % length).astype(f"M8[{finest}]")
+        values, phases = np.unique(places.astype("M8[us]"), return_inverse=True)
+        return replace(self, values=values, title=f"time of {cycle}", repeating=form), phases
 
     def span(self, first: int, last: int) -> str:
         """Such as "at 17:00", "in Feb", "from step 3 to step 40" or "from 2 to 12 seconds"."""
@@ -82,12 +78,8 @@ class Clock:
         return f"{'in' if self.step > 5 * 86_400 and begin[0].isalpha() else 'on'} {begin}"
 
     def duration(self, steps: float) -> str:
-        amount = float(f"{steps * self.step:.3g}")
-        return (
-            in_words(steps * self.step)
-            if self.timed
-            else f"{amount:,g} {self.unit or 'units of time'}"
-        )
+        amount, unit = steps * self.step, self.unit or "units of time"
+        return in_words(amount) if self.timed else f"{numbers(amount)[0]} {unit}"
 
     def _moment(self, place: int) -> str:
         value = self.values[place]

@@ -1,115 +1,93 @@
 """The result of clustering series."""
 
 import warnings
-from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dtc import folders
-from dtc.data.dataset import Dataset
 from dtc.errors import InputError
 from dtc.report import tables
-from dtc.report.clusters import scores, write_report
+from dtc.report.clusters_page import write_report
 from dtc.report.explanation import Explanation
 from dtc.report.result import Result
+from dtc.report.summary import summarise
+from dtc.report.wording import agreement_lines, sizes_line
 from dtc.unusual import flat, flat_lines
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
-MOST_SIZES = 20  # named in the summary
 
-
-@dataclass(repr=False)
 class ClustersResult(Result):
-    dataset: Dataset
-    explanation: Explanation
-    save_model: Callable[[Path], None] | None = None
-    command: list[str] | None = None  # the words that repeat the run, less --by and --examples
+    """`command` has the words that repeat the run, less --by and --examples."""
+
     run = folders.Run.CLUSTERS
+
+    def __init__(self, found: Explanation, command: list[str] | None = None) -> None:
+        self.found, self.command, self.dataset = found, command, found.dataset
+        self._names = found.model.cluster_names_
+        self._labels = np.array(self._names or range(found.model.n_clusters_))[found.clusters]
+        self._header = tables.label_header(found.model.n_clusters_, self._names)
 
     @property
     def table(self) -> "DataFrame":
         from pandas import DataFrame
 
-        probabilities, names = self.explanation.probabilities, self._names
-        clusters = np.array(names)[self._clusters] if names else self._clusters
-        header = tables.label_header(probabilities.shape[1], names)
-        columns = [self.dataset.ids, clusters, *probabilities.T]
-        return DataFrame(dict(zip(header, columns, strict=True)))
+        columns = [self.dataset.ids, self._labels, *self.found.probabilities.T]
+        return DataFrame(dict(zip(self._header, columns, strict=True)))
 
     @property
     def summary(self) -> list[str]:
-        facts, count = self.explanation.facts, self.explanation.probabilities.shape[1]
+        found, dataset = self.found, self.dataset
         lines = [
-            sizes_line(np.bincount(self._clusters, minlength=count), self._names),
-            *agreement_lines(self.dataset.labels, self._clusters, self.dataset.label_column),
-            facts["verdict"],
-            *flat_lines(self.dataset.ids[flat(self.dataset)], len(self.dataset)),
+            sizes_line(np.bincount(found.clusters, minlength=found.model.n_clusters_), self._names),
+            *agreement_lines(dataset.labels, found.clusters, dataset.label_column),
+            found.stability.verdict,
+            *flat_lines(dataset.ids[flat(dataset)], len(dataset)),
         ]
         by_verdict: dict[str, list[str]] = {}
-        for cluster, verdict in enumerate(facts["cluster_verdicts"]):
-            by_verdict.setdefault(verdict, []).append(facts["names"][cluster] or str(cluster))
+        for c, verdict in enumerate(found.stability.cluster_verdicts):
+            by_verdict.setdefault(verdict, []).append(self._names[c] if self._names else str(c))
         if len(by_verdict) > 1:
             parts = (f"{', '.join(names)} {verdict}" for verdict, names in by_verdict.items())
             lines.append("By cluster: " + "; ".join(parts))
-        if others := [*self.explanation.groupings][1:]:
+        if others := [*found.groupings][1:]:
             lines.append(f"The series also group by {' and by '.join(others)}: see groupings.csv")
         return lines
 
     def plot(self) -> "Figure":
-        from dtc.report.figure import cluster_figure  # the page has no use for matplotlib
-        from dtc.report.summary import summarise
+        from dtc.report.clusters_figure import clusters_figure  # a page needs no matplotlib
 
-        return cluster_figure(summarise(self.dataset, self.explanation)[0])
+        return clusters_figure(summarise(self.found)[0])
 
     def report(self, path: str | Path) -> None:
-        write_report(Path(path), self.dataset, self.explanation, self.command)
-
-    @property
-    def _clusters(self) -> np.ndarray:
-        return self.explanation.probabilities.argmax(axis=1)
-
-    @property
-    def _names(self) -> list[str] | None:
-        return names if any(names := self.explanation.facts["names"]) else None
+        write_report(Path(path), self.found, self.command)
 
     def _files(self, folder: Path) -> folders.Files:
-        ids, explained = self.dataset.ids, self.explanation
-        header = tables.label_header(explained.probabilities.shape[1], self._names)
-        labels = tables.label_lines(ids, explained.probabilities, self._names)
-        files: dict[str, Callable[[Path], None] | None] = {
-            folders.LABELS: lambda path: tables.write_lines(path, header, labels),
-            folders.GROUPINGS: self._write_groupings,
-            folders.UNUSUAL: lambda path: tables.write_unusual(path, ids, explained.scores),
+        found, ids = self.found, self.dataset.ids
+        labels = tables.label_lines(ids, found.probabilities, self._names)
+        groupings = zip(ids, self._labels, *[*found.groupings.values()][1:], strict=True)
+        files: dict = {
+            folders.LABELS: lambda path: tables.write_lines(path, self._header, labels),
+            folders.GROUPINGS: lambda to: tables.write_rows(
+                to, ["id", *found.groupings], groupings
+            ),
+            folders.UNUSUAL: lambda path: tables.write_unusual(path, ids, found.scores),
             folders.REPORT: self.report,
+            folders.MODEL: found.model.save,
         }
-        if self.save_model:
-            files[folders.MODEL] = self.save_model
         if self._may_replace(folder / folders.SUGGESTIONS):
-            files[folders.SUGGESTIONS] = self._write_suggestions if explained.suggested else None
+            # The examples so far, then the series to name next, so that one file serves each round.
+            asked = [*found.examples, *found.suggested]
+            rows = [(ids[row], found.examples.get(row, "")) for row in asked]
+            write = partial(tables.write_rows, header=["id", "name"], rows=rows)
+            files[folders.SUGGESTIONS] = write if found.suggested else None
         return files
-
-    def _write_groupings(self, path: Path) -> None:
-        first, *others = groupings = self.explanation.groupings
-        own = np.array(self._names)[self._clusters] if self._names else self._clusters
-        columns = [self.dataset.ids, own, *(groupings[name] for name in others)]
-        tables.write_rows(path, ["id", first, *others], zip(*columns, strict=True))
-
-    def _write_suggestions(self, path: Path) -> None:
-        """The examples so far, then the series to name next, so that one file serves each round."""
-        rows = [
-            *self.explanation.examples.items(),
-            *((row, "") for row in self.explanation.suggested),
-        ]
-        tables.write_rows(
-            path, ["id", "name"], ((self.dataset.ids[row], name) for row, name in rows)
-        )
 
     def _may_replace(self, suggestions: Path) -> bool:
         """Not if it holds answers that this run was not given, and so would not write back."""
@@ -118,23 +96,7 @@ class ClustersResult(Result):
         from dtc.data.tables.answers import read_examples
 
         with suppress(InputError):
-            if (
-                read_examples(suggestions, self.dataset).items()
-                <= self.explanation.examples.items()
-            ):
+            if read_examples(suggestions, self.dataset).items() <= self.found.examples.items():
                 return True
         warnings.warn(f"{suggestions} has been edited, so it is kept as it is", stacklevel=4)
         return False
-
-
-def sizes_line(sizes: np.ndarray, names: Sequence[str] | None) -> str:
-    parts = [f"{size} ({names[i]})" if names else str(size) for i, size in enumerate(sizes)]
-    listed = ", ".join(parts[:MOST_SIZES]) + ", ..." * (len(sizes) > MOST_SIZES)
-    return f"{len(sizes)} cluster{'s' * (len(sizes) > 1)} of {listed} series"
-
-
-def agreement_lines(labels: np.ndarray | None, found: np.ndarray, column: str) -> list[str]:
-    if not (agreement := scores(labels, found)):
-        return []
-    named = f"the labels in {column}" if column else "the file's labels"
-    return [f"Against {named}: ARI {agreement['ari']:.2f}, NMI {agreement['nmi']:.2f}"]

@@ -2,16 +2,18 @@
 
 The gap is the share of the members that lie in some range of the quantity, less the share of the
 rest that do. For the best open-ended range, that is the Kolmogorov-Smirnov statistic.
+`inside` is always a mask of the members.
 """
 
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from dtc.report.wording import percent
+from dtc.report.wording import numbers
 
 LEAST_GAP = 0.45  # that is worth a sentence
-MOST_NAMED = 3  # values of a column, in one sentence
+MOSTLY = 0.6  # of a group must have a measure, for its median to speak for the group
 
 
 class Claim(NamedTuple):
@@ -22,11 +24,8 @@ class Claim(NamedTuple):
 
 def excess(codes: np.ndarray, inside: np.ndarray, count: int) -> np.ndarray:
     """For each of `count` codes, its share of the members less that of the rest. -1 is none."""
-    own, rest = (
-        np.bincount(codes[side] + 1, minlength=count + 1)[1:] / side.sum()
-        for side in (inside, ~inside)
-    )
-    return own - rest
+    weights = np.where(inside, 1 / inside.sum(), -1 / (~inside).sum())
+    return np.bincount(codes + 1, weights, count + 1)[1:]
 
 
 def best_run(gains: np.ndarray, circular: bool = False) -> np.ndarray:
@@ -36,23 +35,48 @@ def best_run(gains: np.ndarray, circular: bool = False) -> np.ndarray:
     return np.arange(sums[: end + 1].argmin(), end) % len(gains)
 
 
-def best_few(gains: np.ndarray) -> np.ndarray:
-    """The few codes that gain the most, less any that adds little."""
-    top = np.argsort(-gains, kind="stable")[:MOST_NAMED]
-    return top[gains[top] > max(0, gains.max() / 8)]
-
-
-def telling(gap: float, inside: np.ndarray, most: float = 0.9) -> bool:
+def telling(gap: float, inside: np.ndarray, most: float = np.inf) -> bool:
     """Whether a gap is wide, and wider than chance gives to groups of these sizes.
 
-    The second asks for no more than `most`, since a tiny cluster could never show it.
+    The second asks for no more than `most`, where a tiny cluster is to be described too.
     """
     chance = 1.7 * np.sqrt(1 / inside.sum() + 1 / (~inside).sum())
     return gap >= max(LEAST_GAP, min(chance, most))
 
 
-def shares(chosen: np.ndarray, inside: np.ndarray, words: str) -> str:
-    """As in "89% fall on Sundays, against 2% of the rest." `chosen` is a mask of the series."""
-    own, rest = chosen[inside].mean(), chosen[~inside].mean()
-    first, second = "All" if own == 1 else percent(own), percent(rest) if rest else "none"
-    return f"{first} {words}, against {second} of the rest."
+def medians(values: np.ndarray, inside: np.ndarray) -> list[float]:
+    """The members', and the rest's. NaN for a side that mostly lacks a value."""
+    sides = values[inside], values[~inside]
+    return [np.nanmedian(own) if np.mean(~np.isnan(own)) >= MOSTLY else np.nan for own in sides]
+
+
+def compare(
+    values: np.ndarray,
+    inside: np.ndarray,
+    words: str,
+    ranks: tuple[str, str] = ("lower", "higher"),
+    spell: Callable[[float], str] | None = None,
+    between: bool = True,
+) -> Iterator[Claim]:
+    """The members' median against the rest's, if they lie to one side or `between` others.
+
+    In `words`, {own} stands for the members' median and {rank} for one of `ranks`.
+    """
+    own, rest = medians(values, inside)
+    distinct, codes = np.unique(values, return_inverse=True)
+    codes[np.isnan(values)] = -1
+    gains = excess(codes, inside, len(distinct))
+    order = np.arange(len(gains))[:: -1 if own > rest else 1]
+    run, band = order[: gains[order].cumsum().argmax() + 1], best_run(gains)
+    gap, wider = gains[run].sum(), gains[band].sum() * between
+    first, second = map(spell, np.nan_to_num([own, rest])) if spell else numbers(own, rest)
+    rank, ending = ranks[bool(own > rest)], f"against {second} for the rest"
+    if np.isnan(rest):
+        ending = "unlike many of the rest"
+    elif wider > gap + 0.2 and telling(wider, inside):
+        run, gap, rank, ending = band, wider, "middling", "with the rest on either side"
+    elif first == second:
+        return
+    if telling(gap, inside, 0.9) and not np.isnan(own):
+        text = f"{words.replace('{rank}', rank).replace('{own}', first)}, {ending}."
+        yield Claim(0.8 * gap if run is band else gap, text, np.isin(codes, run))

@@ -1,27 +1,46 @@
-"""What a fitted model has to say about its clusters, as plain arrays."""
+"""What a fitted model has to say about some series. No label is involved."""
 
-from dataclasses import dataclass, field
+from contextlib import suppress
+from copy import copy
 from typing import Any
 
 import numpy as np
 
+from dtc.clusterer import Clusterer
+from dtc.errors import InputError
 
-@dataclass(frozen=True)
+
 class Explanation:
-    probabilities: np.ndarray  # (n, clusters)
-    scores: np.ndarray  # (n,) lower is more unusual
-    sample: np.ndarray  # (m,) the rows of the data that are on the map
-    points: np.ndarray  # (m, 2): the sample's latents on their first two principal axes
-    heat_rows: np.ndarray  # (h,) rows of the data, the most central in their clusters first
-    heat: np.ndarray  # (h, length)
-    facts: dict[str, Any]  # the settings, the names, the verdict and the evidence for each k
-    groupings: dict[str, np.ndarray] = field(default_factory=dict)  # by `--by` value, best first
-    examples: dict[int, str] = field(default_factory=dict)  # the user's names, by row
-    suggested: list[int] = field(default_factory=list)  # the rows most worth naming
+    """Of the series of `X` that the model can judge. Rows are those of `dataset`.
 
+    `latents` spare a second pass: those of `fit_encode`, if the model has just been fitted on `X`.
+    """
 
-def sample_rows(clusters: np.ndarray, size: int, fewest: int) -> np.ndarray:
-    """`size` random rows, and more where a cluster would have under `fewest`."""
-    shuffled = np.random.default_rng(0).permutation(len(clusters))
-    few = [shuffled[clusters[shuffled] == cluster][:fewest] for cluster in np.unique(clusters)]
-    return np.unique(np.concatenate([shuffled[:size], *few]))
+    def __init__(self, model: Clusterer, X: Any, latents: np.ndarray | None = None) -> None:
+        self.model = copy(model)  # so that a later fit changes nothing here
+        with model.matched(X) as (given, kept):
+            self.dataset, rows = kept.dataset, kept.rows
+        if latents is None:
+            self.probabilities, self.scores = model.assess(self.dataset)
+        else:
+            self.probabilities, self.scores = model.probabilities_[rows], model.scores_[rows]
+        self.latents = model.encode(self.dataset) if latents is None else latents[rows]
+        self.clusters = self.probabilities.argmax(axis=1)
+        self.stability = model.stability_ or model.stability(self.dataset)
+        self.skipped = np.setdiff1d(np.arange(len(given)), rows)  # rows of `X`
+        recipe = model.params_["recipe"]
+        self.by = model.by_ if recipe == "multiscale" else recipe
+        self.groupings = {self.by: self.clusters}  # by `--by` value, best first
+        self.examples: dict[int, str] = {}
+        self.suggested: list[int] = []
+
+        # The rest holds for the fitted series alone.
+        self.fitted = np.array_equal(given.ids, model.ids_)
+        self.fitted = self.fitted and np.array_equal(self.clusters, model.labels_[rows])
+        if self.fitted:
+            self.groupings |= {by: own[rows] for by, own in [*model.groupings_.items()][1:]}
+            self.examples = {int(rows.searchsorted(at)): n for at, n in model.examples_.items()}
+            padded = np.full((len(given), *self.latents.shape[1:]), np.nan, self.latents.dtype)
+            padded[rows] = self.latents
+            with suppress(InputError):  # the other recipes take no examples
+                self.suggested = rows.searchsorted(model.suggest(given, latents=padded)).tolist()

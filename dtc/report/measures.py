@@ -4,7 +4,6 @@ Each is taken on the file's own values, with nothing filled in, stretched or sca
 come from the model, so they describe any recipe's clusters.
 """
 
-from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -12,10 +11,9 @@ import numpy as np
 from dtc.data.dataset import Dataset
 from dtc.data.series import extent
 from dtc.report.arithmetic import mean, nonzero, run_means, z_scored
-from dtc.report.explanation import sample_rows
 from dtc.report.rhythm import periods
 from dtc.report.sketches import band_edges
-from dtc.report.views import View
+from dtc.report.views import View, views_of
 
 SAMPLE_SERIES, SAMPLE_VALUES = 5000, 2**22  # beyond either, a sample is measured
 FEWEST = (3, 30)  # that stand for a cluster, however rare: of very long series, and of others
@@ -26,14 +24,13 @@ WIDE = 20  # positive numbers span orders of magnitude if the large are so many 
 class Measures:
     """Unless it says otherwise, a measure is (series, channels)."""
 
-    def __init__(
-        self, dataset: Dataset, views: list[View], groupings: Iterable[np.ndarray]
-    ) -> None:
+    def __init__(self, dataset: Dataset, groupings: dict[str, np.ndarray]) -> None:
         room, rows = SAMPLE_VALUES // dataset.values[0].size, []
-        for clusters in groupings:
+        for clusters in groupings.values():
             fewest = int(np.clip(room // (int(clusters.max()) + 1), *FEWEST))
             rows.append(sample_rows(clusters, min(SAMPLE_SERIES, room), fewest))
-        self.dataset, self.views, self.rows = dataset, views, np.unique(np.concatenate(rows))
+        self.dataset, self.rows = dataset, np.unique(np.concatenate(rows))
+        self.views = views_of(dataset, [*groupings])
         self.values = dataset.values[self.rows].astype(np.float64)
         own = self.values if dataset.sample_values is None else dataset.sample_values[self.rows]
         self.level, self.lowest = mean(own), np.fmin.reduce(own, axis=2)
@@ -50,10 +47,8 @@ class Measures:
         self.positive = self.lowest.min(axis=0) >= 0
         self.in_ratios = self.positive & (small > 0) & (large > WIDE * small)
         # In each view, the z-scored series, averaged down to a few points.
-        self.curves = {
-            view: run_means(z_scored(view.values[self.rows] + 0.0), curve_edges(view)[:-1])
-            for view in views
-        }
+        scored = ((view, z_scored(view.values[self.rows] + 0.0)) for view in self.views)
+        self.curves = {view: run_means(own, curve_edges(view)[:-1]) for view, own in scored}
 
     @cached_property
     def period(self) -> np.ndarray:
@@ -68,6 +63,13 @@ class Measures:
         before = np.take_along_axis(self.values, np.maximum.accumulate(steps, axis=2), 2)[..., :-1]
         relative = (self.lowest > 0).all(axis=0)[:, None]
         return (self.values[..., 1:] - before) / np.where(relative, before, 1)
+
+
+def sample_rows(clusters: np.ndarray, size: int, fewest: int) -> np.ndarray:
+    """`size` random rows, and more where a cluster would have under `fewest`."""
+    shuffled = np.random.default_rng(0).permutation(len(clusters))
+    few = [shuffled[clusters[shuffled] == cluster][:fewest] for cluster in np.unique(clusters)]
+    return np.unique(np.concatenate([shuffled[:size], *few]))
 
 
 def curve_edges(view: View) -> np.ndarray:

@@ -16,7 +16,7 @@ from dtc.data.tables.batches import read_batches
 from dtc.data.tables.layout import Layout
 from dtc.errors import InputError, naming, option
 from dtc.report import tables
-from dtc.report.clusters_result import agreement_lines, sizes_line
+from dtc.report.wording import agreement_lines, sizes_line
 from dtc.unusual import flat, flat_lines
 
 MOST_KEPT = 1_000_000  # rows of unusual.csv, and series scored against their labels
@@ -26,10 +26,8 @@ log = logging.getLogger(__name__)
 
 def matched_batches(model: Clusterer, files: Any, layout: Layout) -> Iterator[Dataset]:
     """The series in `files`, read as the fit's were, and on the model's channels and clock."""
-    reading = model.alignment_.reading(layout)
-    for number, given in enumerate(
-        read_batches(files, reading, model.channels_, model.n_channels_)
-    ):
+    wanted = model.alignment_.reading(layout), model.channels_, model.n_channels_
+    for number, given in enumerate(read_batches(files, *wanted)):
         if layout.value_columns and not {*given.channels} & {*model.channels_}:
             given = replace(given, channels=())  # the user's columns stand in for the model's
         with naming(given.source):
@@ -59,48 +57,37 @@ def _refuse_hidden_label(dataset: Dataset, layout: Layout, length: int) -> None:
 
 def write_predictions(model: Clusterer, batches: Iterable[Dataset], folder: Path) -> list[str]:
     """Label series that are matched to `model`. Returns a few lines on what was found."""
-    tally, names = _Tally(model), model.cluster_names_
-    header = tables.label_header(model.n_clusters_, names)
-    lines = (line for batch in batches for line in tally.label(batch))
-    files: folders.Files = {
-        folders.LABELS: lambda path: tables.write_lines(path, header, lines),
-        folders.UNUSUAL: lambda path: tables.write_unusual(path, *tally.most_unusual()),
-    }
-    folders.write_folder(folder, folders.Run.PREDICTED_CLUSTERS, files)
-    dead = flat_lines(tally.flat_ids, tally.sizes.sum())
-    return [sizes_line(tally.sizes, names), *tally.agreement(), *dead]
+    names, sizes = model.cluster_names_, np.zeros(model.n_clusters_, int)
+    flat_ids: list[str] = []
+    scored: list[tuple[np.ndarray, np.ndarray]] = []
+    labelled: list[tuple[np.ndarray, np.ndarray, str]] = []
 
-
-class _Tally:
-    """What is remembered of the batches that have been labelled."""
-
-    def __init__(self, model: Clusterer) -> None:
-        self.model, self.sizes = model, np.zeros(model.n_clusters_, int)
-        self.flat_ids: list[str] = []
-        self.scored: list[tuple[np.ndarray, np.ndarray]] = []
-        self.labelled: list[tuple[np.ndarray, np.ndarray]] = []
-
-    def label(self, batch: Dataset) -> Iterator[str]:
-        probabilities, scores = self.model.assess(batch)
-        self.label_column = batch.label_column
-        clusters = probabilities.argmax(axis=1)
-        if batch.labels is not None and self.sizes.sum() < MOST_KEPT:
-            self.labelled.append((batch.labels, clusters))
-        if len(self.flat_ids) < MOST_KEPT:
-            self.flat_ids += batch.ids[flat(batch)].tolist()
-        self.sizes += np.bincount(clusters, minlength=len(self.sizes))
-        self.scored.append((batch.ids.astype(np.dtypes.StringDType()), scores))
-        if sum(len(ids) for ids, _ in self.scored) > 2 * MOST_KEPT:
-            self.scored = [self.most_unusual()]
-        return tables.label_lines(batch.ids, probabilities, self.model.cluster_names_)
-
-    def agreement(self) -> list[str]:
-        if not self.labelled:
-            return []
-        truth, found = map(np.concatenate, zip(*self.labelled, strict=True))
-        return agreement_lines(truth, found, self.label_column)
-
-    def most_unusual(self) -> tuple[np.ndarray, np.ndarray]:
-        ids, scores = map(np.concatenate, zip(*self.scored, strict=True))
+    def most_unusual() -> tuple[np.ndarray, np.ndarray]:
+        ids, scores = map(np.concatenate, zip(*scored, strict=True))
         lowest = scores.argsort(kind="stable")[:MOST_KEPT]
         return ids[lowest], scores[lowest]
+
+    def lines() -> Iterator[str]:
+        for batch in batches:
+            probabilities, scores = model.assess(batch)
+            clusters = probabilities.argmax(axis=1)
+            if batch.labels is not None and sizes.sum() < MOST_KEPT:
+                labelled.append((batch.labels, clusters, batch.label_column))
+            flat_ids.extend(batch.ids[flat(batch)].tolist() if len(flat_ids) < MOST_KEPT else ())
+            np.add.at(sizes, clusters, 1)
+            scored.append((batch.ids.astype(np.dtypes.StringDType()), scores))
+            if sum(len(ids) for ids, _ in scored) > 2 * MOST_KEPT:
+                scored[:] = [most_unusual()]
+            yield from tables.label_lines(batch.ids, probabilities, names)
+
+    header = tables.label_header(model.n_clusters_, names)
+    files: folders.Files = {
+        folders.LABELS: lambda path: tables.write_lines(path, header, lines()),
+        folders.UNUSUAL: lambda path: tables.write_unusual(path, *most_unusual()),
+    }
+    folders.write_folder(folder, folders.Run.PREDICTED_CLUSTERS, files)
+    said = [sizes_line(sizes, names)]
+    if labelled:
+        truth, found, columns = zip(*labelled, strict=True)
+        said += agreement_lines(np.concatenate(truth), np.concatenate(found), columns[0])
+    return said + flat_lines(flat_ids, sizes.sum())

@@ -5,13 +5,14 @@ from matplotlib.figure import Figure
 
 from dtc.data.space.tt2000 import SECOND
 from dtc.report.palette import cluster_colour
-from dtc.report.style import keep_text_plain, message_figure, new_figure
+from dtc.report.style import message_figure, new_figure, plain_text, styled
 from dtc.scan.candidates import SNIPPET_OFFSETS
 from dtc.scan.days import Scan
 
 PANELS = "B_L", "B_M", "B_N", "|B|"
 
 
+@styled
 def scan_figure(scan: Scan, rows: pd.DataFrame) -> Figure:
     """A column for each row of the catalogue, with a line for each probe that saw the event."""
     if rows.empty:
@@ -29,10 +30,9 @@ def scan_figure(scan: Scan, rows: pd.DataFrame) -> Figure:
             axis.axvspan(-row.duration_s / 2, row.duration_s / 2, color="0.92", zorder=0)
         column[0].legend(fontsize=7, frameon=False)
         title = f"{row.rank}. {row.time_utc[:19].replace('T', ' ')} UTC\nscore {row.score}"
-        column[0].set_title(f"{title}, by chance {row.chance_per_hour:g} an hour", fontsize=8)
-        column[-1].set_xlim(SNIPPET_OFFSETS[[0, -1]] * best["duration"])
-        column[-1].set_xlabel("seconds from the centre", fontsize=8)
+        column[0].set_title(f"{title}, by chance {row.chance_per_hour:g} an hour", size=8)
+        limits = SNIPPET_OFFSETS[[0, -1]] * best["duration"]
+        column[-1].set(xlim=limits, xlabel="seconds from the centre")
     for axis, name in zip(axes[:, 0], PANELS, strict=True):
-        axis.set_ylabel(f"{name} (nT)", fontsize=8)
-    keep_text_plain(figure)
-    return figure
+        axis.set_ylabel(f"{name} (nT)")
+    return plain_text(figure)

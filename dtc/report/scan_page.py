@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dtc.data.clock import in_words
-from dtc.data.space.tt2000 import SECOND, date_of, to_datetime64
-from dtc.report.charts import write_chart_page
+from dtc.data.space.tt2000 import SECOND, to_datetime64
+from dtc.report.pages import write_chart_page
 from dtc.report.palette import cluster_colour
+from dtc.report.sketches import coded
 from dtc.scan.candidates import SNIPPET_OFFSETS
 from dtc.scan.catalogue import described
 from dtc.scan.days import Scan
@@ -21,16 +21,10 @@ MOST_MISSED = 2000
 MOST_TRACES = 11_000
 WHOLE_TRACES = 500  # the later ones share `POINTS`
 POINTS = 650_000
-LEVELS = 254  # each component is a byte, and the last value of a byte stands for a gap
 
 
 def write_scan_page(
-    path: Path,
-    scan: Scan,
-    table: pd.DataFrame,
-    every_missed: list[int],
-    findings: list[str],
-    top: int,
+    path: Path, scan: Scan, table: pd.DataFrame, every_missed: list[int], said: list[str], top: int
 ) -> None:
     """`table` is the catalogue, and `every_missed` are indices of `scan.candidates`."""
     missed = every_missed[:MOST_MISSED]
@@ -38,20 +32,15 @@ def write_scan_page(
     count = int(np.searchsorted(sizes, MOST_TRACES - len(missed), side="right"))
     # The missed events come first, so that they are among the traces that are kept whole.
     events = [[index] for index in missed] + [[i for i, _ in e] for e in scan.events[:count]]
-    own = (
-        described(scan, np.array(missed, int))
-        .drop(columns=["score", "polarity"])
-        .assign(status="missed")
-    )
-    rows = pd.concat([own, table[:count]]) if len(own) else table[:count]
-    colours = {probe: cluster_colour(number) for number, probe in enumerate(scan.probes)}
+    own = described(scan, np.array(missed, int)).drop(columns=["score", "polarity"])
+    rows = pd.concat([own.assign(status="missed"), table[:count]]) if missed else table[:count]
     data = {"rows": {name: _plain(column) for name, column in rows.items()}, "top": top}
-    data |= {"missed": len(missed), "probes": scan.probes, "colours": list(colours.values())}
+    data |= {"missed": len(missed), "probes": scan.probes}
+    data |= {"colours": [*map(cluster_colour, range(len(scan.probes)))]}
     data |= _traces(scan, events) | _timeline(scan, [event[0] for event in events])
     # How many are on the page, and how many there are.
     counts = {"candidates": (count, len(table)), "missed": (len(missed), len(every_missed))}
-    about = {"findings": findings, "colours": colours, "counts": counts, "days": _days(scan)}
-    write_chart_page("scan.html", path, data, scan=scan, top=top, **about)
+    write_chart_page("scan.html", path, data, scan=scan, findings=said, counts=counts)
 
 
 def _plain(column: pd.Series) -> np.ndarray:
@@ -62,36 +51,20 @@ def _plain(column: pd.Series) -> np.ndarray:
 def _traces(scan: Scan, events: list[list[int]]) -> dict[str, Any]:
     """Event i has the traces from `firsts[i]` up to `firsts[i + 1]`, its best one first."""
     indices = np.array([index for event in events for index in event], int)
-    fields = np.empty((len(indices), len(SNIPPET_OFFSETS), 4), np.float32)
+    fields = np.empty((len(indices), 4, len(SNIPPET_OFFSETS)), np.float32)
     for number in np.argsort(indices):  # in the order of the days, so that each is loaded once
-        fields[number] = scan.snippet(indices[number])
-    low, high = np.fmin.reduce(fields, axis=1), np.fmax.reduce(fields, axis=1)
-    unit = (high - low).clip(1e-6) / LEVELS
-    levels = np.nan_to_num((fields - low[:, None]) / unit[:, None], nan=LEVELS + 1)
-    levels = levels.round().astype(np.uint8).transpose(0, 2, 1)
-    later = levels[WHOLE_TRACES:]
+        fields[number] = scan.snippet(indices[number]).T
+    whole, later = np.split(fields, [WHOLE_TRACES])
     stride = next((s for s in (1, 2, 4) if later[:, 0, ::s].size <= POINTS), 8)
-    firsts = np.cumsum([0, *map(len, events)])
-    found = scan.candidates[indices]
+    firsts, found = np.cumsum([0, *map(len, events)]), scan.candidates[indices]
     return {
         "firsts": firsts,
-        "fields": [levels[:WHOLE_TRACES], later[..., ::stride]],
-        "low": low,
-        "unit": unit,
+        "fields": [coded(whole, np.uint8), coded(later[..., ::stride], np.uint8)],
         "durations": found["duration"].astype(np.float32),
         "delays": (found["time"] - found["time"][firsts[:-1]].repeat(np.diff(firsts))) / SECOND,
         "probeOf": np.searchsorted(scan.probes, scan.probe_of[indices]).astype(np.uint16),
         "axes": found["axes"][firsts[:-1]].astype(np.float32),
     }
-
-
-def _days(scan: Scan) -> list[tuple]:
-    times, probes = scan.candidates["time"][scan.best], scan.probe_of[scan.best]
-    rows = []
-    for day in scan.days:
-        own = (probes == day.probe) & (times >= day.start) & (times < day.end)
-        rows.append((date_of(day.start), day.probe, in_words(day.scanned), own.sum()))
-    return sorted(rows)
 
 
 def _timeline(scan: Scan, marked: list[int]) -> dict[str, Any]:

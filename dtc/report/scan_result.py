@@ -12,7 +12,8 @@ from dtc.data.mms.events import Event
 from dtc.errors import InputError
 from dtc.report.result import Result
 from dtc.report.scan_page import write_scan_page
-from dtc.report.tables import write_rows
+from dtc.report.tables import write_frame
+from dtc.report.wording import counted
 from dtc.scan.catalogue import catalogue
 from dtc.scan.days import Scan
 from dtc.scan.listed import compare
@@ -51,16 +52,12 @@ class ScanResult(Result):
 
     @property
     def summary(self) -> list[str]:
-        used = [
-            f"{row.probe}: field {row.field}; position {row.position}; normal {row.normal}"
-            for row in self.scan.used.itertuples()
-        ]
-        return [*used, *self._findings]
+        line = "{0.probe}: field {0.field}; position {0.position}; normal {0.normal}"
+        return [*map(line.format, self.scan.used.itertuples()), *self._findings]
 
     @property
     def _findings(self) -> list[str]:
-        count = len(self._catalogue)
-        found = f"{count:,} candidate{'s' * (count != 1)} with {self.scan.limits}."
+        found = f"{counted(len(self._catalogue), 'candidate')} with {self.scan.limits}."
         lines = [f"{self.scan.span}. {self.scan.coverage}", found]
         if self._outcome is not None:
             counts = self._outcome["status"].value_counts()
@@ -87,18 +84,14 @@ class ScanResult(Result):
         write_scan_page(path, self.scan, self._catalogue, missed, self._findings, self.top)
 
     def _files(self, folder: Path) -> folders.Files:
-        files: dict = {folders.CANDIDATES: partial(_write, self._catalogue)}
+        files: dict = {folders.CANDIDATES: partial(write_frame, self._catalogue)}
         files[folders.REPORT] = self.report
         old = folder / folders.LISTED
         if self._outcome is not None:
-            return files | {old.name: partial(_write, self._outcome[OUTCOME_COLUMNS])}
+            return files | {old.name: partial(write_frame, self._outcome[OUTCOME_COLUMNS])}
         # A file of that name that an earlier scan did not write is the user's own list.
         ours = old.is_file() and old.read_bytes().startswith(",".join(OUTCOME_COLUMNS).encode())
         return files | ({old.name: None} if ours else {})
-
-
-def _write(table: pd.DataFrame, path: Path) -> None:
-    write_rows(path, table, table.astype(object).where(table.notna(), "").to_numpy())
 
 
 def _with_timestamps(table: pd.DataFrame) -> pd.DataFrame:

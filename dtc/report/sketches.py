@@ -32,22 +32,19 @@ def sketch(x: np.ndarray, values: np.ndarray, edges: np.ndarray) -> dict[str, An
     return {"x": x[ends], "y": pairs.reshape(*values.shape[:-1], -1), "thinned": True}
 
 
+def bounds(drawn: dict[str, Any]) -> list[np.ndarray]:
+    """The lower and the upper edge of a `sketch`, which are one if it is not thinned."""
+    y = drawn["y"]
+    return [y[..., side::2].repeat(2, axis=-1) if drawn["thinned"] else y for side in (0, 1)]
+
+
 def coded(curves: np.ndarray, kind: type[np.unsignedinteger]) -> dict[str, Any]:
-    """Curves (..., points) for `curveOf` in series.js, each in equal steps across its own range.
+    """Curves (any, channels, points) for `decoded` in charts.js, each in equal steps of its range.
 
     The largest code stands for NaN.
     """
-    curves, missing = curves.reshape(-1, curves.shape[-1]), np.iinfo(kind).max
-    low = np.nan_to_num(np.fmin.reduce(curves, axis=1))
-    step = (np.nan_to_num(np.fmax.reduce(curves, axis=1)) - low) / (missing - 1)
-    codes = np.rint(ratio(curves - low[:, None], step[:, None]))
-    scales = np.stack([low, step])
-    with np.errstate(over="ignore"):
-        short = scales.astype(np.float32)
-    enough = np.abs(short - scales) <= [step + 1e-7 * np.abs(low) * (step == 0), step / missing]
-    return {
-        "codes": np.where(np.isnan(codes), missing, codes).astype(kind).ravel(),
-        "scales": short if enough.all() else scales,
-        "points": curves.shape[1],
-        "missing": missing,
-    }
+    curves, missing = np.asarray(curves, float), np.iinfo(kind).max
+    low = np.nan_to_num(np.fmin.reduce(curves, axis=2, keepdims=True))
+    step = (np.nan_to_num(np.fmax.reduce(curves, axis=2, keepdims=True)) - low) / (missing - 1)
+    codes = np.nan_to_num(np.rint(ratio(curves - low, step)), nan=missing).astype(kind)
+    return {"codes": codes.ravel(), "low": low.ravel(), "step": step.ravel(), "shape": codes.shape}

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dtc.data import clock
-from dtc.report import wording
-from dtc.report.charts import write_chart_page
+from dtc.report.pages import write_chart_page
 from dtc.report.palette import cluster_colour
 from dtc.report.sketches import band_edges, sketch
 from dtc.report.states_table import StateTable
@@ -35,21 +34,8 @@ def write_report(path: Path, table: StateTable, segments: pd.DataFrame, summary:
         "marks": places(table, band_edges(len(table.labels), 100)[:-1]),
         "excerpts": [_excerpt(table, i, drawn) for i in shown],
     }
-    write_chart_page(
-        "states.html",
-        path,
-        data,
-        table=table,
-        recording=table.recording,
-        summary=summary,
-        drawn=drawn,
-        rows=[(i, table.states[i], *about.loc[table.states[i]]) for i in shown],
-        n_states=len(about),
-        n_segments=len(segments),
-        chart=data,
-        colour=cluster_colour,
-        wording=wording,
-    )
+    rows = [(i, table.states[i], *about.loc[table.states[i]]) for i in shown]
+    write_chart_page("states.html", path, data, table=table, said=summary, drawn=drawn, rows=rows)
 
 
 def places(table: StateTable, steps: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,12 +12,11 @@ import pandas as pd
 from dtc import folders
 from dtc.data import clock
 from dtc.data.dataset import Dataset
-from dtc.report.clusters_result import agreement_lines
 from dtc.report.result import Result
 from dtc.report.states_page import write_report
 from dtc.report.states_table import StateTable
-from dtc.report.tables import write_rows
-from dtc.report.wording import percent
+from dtc.report.tables import write_frame
+from dtc.report.wording import agreement_lines, counted, percent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,20 +45,14 @@ class StatesResult(Result):
         visits = self.labels[np.append(True, np.diff(self.labels) != 0)]
         counts, changes = np.bincount(visits[visits >= 0]), len(visits) - 1
         known, back = int(np.count_nonzero(counts)), np.count_nonzero(counts > 1)
-        lines = [
-            f"{known} state{'s' * (known != 1)} and {changes:,} change{'s' * (changes != 1)}; "
-            f"{back or 'none'} of the states {'come' if back > 1 else 'comes'} back."
-        ]
+        again = f"{back or 'none'} of the states {'come' if back > 1 else 'comes'} back"
+        lines = [f"{counted(known, 'state')} and {counted(changes, 'change')}; {again}."]
         if not changes:
             lines = ["One state: no change of shape, rhythm, spread or level was found."] * known
         if unknown := self._measured.shares.get(-1):
-            lines.append(
-                f"For {percent(unknown)} of the time it is in none of the known states (-1)."
-            )
-        truth = self.recording.step_labels
-        return lines + agreement_lines(
-            None if truth is None else truth[0], self.labels, self.recording.label_column
-        )
+            lines += [f"For {percent(unknown)} of the time it is in none of the known states (-1)."]
+        truth, column = self.recording.step_labels, self.recording.label_column
+        return lines + agreement_lines(truth if truth is None else truth[0], self.labels, column)
 
     def plot(self) -> "Figure":
         from dtc.report.states_figure import states_figure  # the page has no use for matplotlib
@@ -73,25 +66,16 @@ class StatesResult(Result):
     def _measured(self) -> StateTable:
         return StateTable(self.recording, self.labels)
 
-    def _segments(
-        self, written: Callable[[np.ndarray, str], pd.Index | np.ndarray]
-    ) -> pd.DataFrame:
+    def _segments(self, written: Callable) -> pd.DataFrame:
         edges, times = self._measured.edges, self.recording.times
-        steps = np.append(edges[:-1], edges[1:] - 1)
+        steps = np.column_stack([edges[:-1], edges[1:] - 1]).ravel()
         ends = steps if times is None else written(times[steps], self.recording.zone)
-        count = len(edges) - 1
-        return pd.DataFrame(
-            {"start": ends[:count], "end": ends[count:], "state": self.labels[edges[:-1]]}
-        )
+        states = self.labels[edges[:-1]]
+        return pd.DataFrame({"start": ends[::2], "end": ends[1::2], "state": states})
 
     def _files(self, folder: Path) -> folders.Files:
-        def written(table: pd.DataFrame) -> Callable[[Path], None]:
-            return lambda path: write_rows(path, table, table.itertuples(index=False))
-
-        files = {
-            folders.SEGMENTS: written(self._segments(clock.as_text)),
-            folders.STATE_TABLE: written(self.states),
-        }
+        frames = {folders.SEGMENTS: self._segments(clock.as_text), folders.STATE_TABLE: self.states}
+        files: dict = {name: partial(write_frame, frame) for name, frame in frames.items()}
         if self.save_model:
             files |= {folders.MODEL: self.save_model, folders.REPORT: self.report}
         return files

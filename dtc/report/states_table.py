@@ -1,6 +1,5 @@
 """What an engineer asks of each state: how often, for how long, and what sets it apart."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,13 +8,13 @@ from scipy.ndimage import median_filter
 
 from dtc.data import clock
 from dtc.data.dataset import Dataset
-from dtc.report.arithmetic import ratio
+from dtc.report.arithmetic import correlation, ratio
 from dtc.report.rhythm import periods
 from dtc.report.wording import joined, numbers
 from dtc.states.segments import segment_edges
 
 GAP = 10  # times the usual wait nearby: the logger was off
-LAGS = 2 ** np.arange(7)
+LAGS, DECILES = 2 ** np.arange(7), (0.1, 0.5, 0.9)
 MOST_STEPS = 20_000  # of a state, from which its rhythm is measured
 MOST_COMPARED = 60  # states, by share; a table of the others has their visits alone
 MOST_NAMED = 3  # channels in a sentence
@@ -23,56 +22,40 @@ MOST_NAMED = 3  # channels in a sentence
 LEVEL, RANGE, RHYTHM = 0.4, 1.6, 0.35
 
 
-@dataclass
 class StateTable:
     """Arrays have a row for each of `states`. Times are in seconds, if the file has a unit."""
 
-    recording: Dataset
-    labels: np.ndarray
-
-    def __post_init__(self) -> None:
-        times, self.values = self.recording.times, self.recording.values[0]
-        self.names = self.recording.channels or [
-            f"channel {j + 1}" for j in range(len(self.values))
-        ]
-        waits = (
-            np.ones(len(self.labels) - 1)
-            if times is None
-            else np.diff(clock.elapsed(times, times[0]))
-        )
-        self.in_seconds = bool(self.recording.step_seconds)
+    def __init__(self, recording: Dataset, labels: np.ndarray) -> None:
+        self.recording, self.labels, self.values = recording, labels, recording.values[0]
+        self.names = recording.channels or [f"channel {j + 1}" for j in range(len(self.values))]
+        times, self.in_seconds = recording.times, bool(recording.step_seconds)
+        waits = np.diff(np.arange(len(labels)) if times is None else clock.elapsed(times, times[0]))
         if times is not None and times.dtype.kind in "mM":
-            waits /= 1e9
-        elif self.recording.step_seconds:
-            waits *= self.recording.step_seconds / np.median(waits)
+            waits = waits / 1e9
+        else:
+            waits = waits * (recording.step_seconds or np.median(waits)) / np.median(waits)
         usual = median_filter(waits, 9, mode="mirror")
         self.gaps = np.flatnonzero(waits > GAP * usual)  # the steps that one follows
         self.elapsed = np.append(0, waits.cumsum())
         # A step lasts until the next one, but not through a gap.
         self.lasts = np.append(np.where(waits > GAP * usual, usual, waits), usual[-1])
-        self.edges = segment_edges(self.labels, times)
+        self.edges = segment_edges(labels, times)
         first, last = self.edges[:-1], self.edges[1:] - 1
-        self.visits = pd.Series(
-            self.elapsed[last] - self.elapsed[first] + self.lasts[last], self.labels[first]
-        )
-        observed = (
-            pd.Series(np.add.reduceat(self.lasts, first), self.labels[first]).groupby(level=0).sum()
-        )
-        self.shares = observed / observed.sum()
+        lasted = self.elapsed[last] - self.elapsed[first] + self.lasts[last]
+        self.visits = pd.Series(lasted, labels[first])
+        self.shares = pd.Series(self.lasts).groupby(labels).sum() / self.lasts.sum()
         self.states = np.sort(self.shares.nlargest(MOST_COMPARED).index)
 
     def frame(self) -> pd.DataFrame:
         """The table of states.csv."""
         visits, unit = self.visits.groupby(level=0), "_s" * self.in_seconds
+        named = ["; ".join(self.names[j] for j in self._named(i)) for i in range(len(self.states))]
         columns = {
             "share": self.shares.round(6),
             "visits": visits.size(),
             f"usual_visit{unit}": visits.median().round(6),
             f"longest_visit{unit}": visits.max().round(6),
-            "channels": {
-                s: "; ".join(self.names[j] for j in self._named(i))
-                for i, s in enumerate(self.states)
-            },
+            "channels": dict(zip(self.states, named, strict=True)),
             "description": {s: self._sentence(i) for i, s in enumerate(self.states)},
         }
         return pd.DataFrame(columns).fillna("").rename_axis("state").reset_index()
@@ -100,21 +83,15 @@ class StateTable:
         found = np.full((len(self.states), len(self.values), 3), np.nan)
         for i, j in np.ndindex(found.shape[:2]):
             if (own := (self.labels == self.states[i]) & ~np.isnan(self.values[j])).any():
-                found[i, j] = np.quantile(
-                    self.values[j, own],
-                    (0.1, 0.5, 0.9),
-                    weights=self.lasts[own],
-                    method="inverted_cdf",
-                )
+                values, weights = self.values[j, own], self.lasts[own]
+                found[i, j] = np.quantile(values, DECILES, weights=weights, method="inverted_cdf")
         return found
 
     @cached_property
     def periods(self) -> np.ndarray:
         """(states, channels): how often the longest visit repeats. NaN where it does not."""
         visits = (self.longest_visit(state, MOST_STEPS) for state in self.states)
-        return np.array(
-            [periods(self.values[:, None, own]) * self.lasts[own].mean() for own in visits]
-        )
+        return np.array([periods(self.values[:, None, v]) * self.lasts[v].mean() for v in visits])
 
     @cached_property
     def _correlations(self) -> np.ndarray:
@@ -127,12 +104,8 @@ class StateTable:
             low, _, high = self.deciles[i].T[..., None]
             for k, lag in enumerate(LAGS):
                 if len(own := steps[left > lag]) >= max(100, 4 * lag):
-                    now, later = (
-                        pd.DataFrame(self.values[:, at].clip(low, high).T)
-                        for at in (own, own + lag)
-                    )
-                    with np.errstate(invalid="ignore", divide="ignore"):
-                        found[i, :, k] = now.corrwith(later)
+                    now, then = (self.values[:, at].clip(low, high) for at in (own, own + lag))
+                    found[i, :, k] = correlation(now, then)
         return found
 
     @cached_property
@@ -145,11 +118,11 @@ class StateTable:
         # The floor keeps a state that never moves from differing infinitely.
         ranges = high - low + 0.02 * (np.fmax.reduce(high) - np.fmin.reduce(low))
         narrow, wide = np.minimum(ranges, ranges[:, None]), np.maximum(ranges, ranges[:, None])
+        rhythms = np.abs(self._correlations - self._correlations[:, None])
         pairs = [
             ratio(np.abs(middle - middle[:, None]), (narrow + wide) / 2) / LEVEL,
             np.log(ratio(wide, narrow).clip(1)) / np.log(RANGE),
-            np.fmax.reduce(np.abs(self._correlations - self._correlations[:, None]), axis=3)
-            / RHYTHM,
+            np.fmax.reduce(rhythms, axis=3) / RHYTHM,
         ]
         # Roots are averaged, so that one far state does not set all the others apart.
         return (np.sqrt(np.nan_to_num(pairs)).sum(axis=2) / max(1, len(self.states) - 1)) ** 2

@@ -1,19 +1,17 @@
 """What there is to say and to draw of each grouping. The page and the figure both start here."""
 
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from dtc.data.dataset import Dataset
 from dtc.report.arithmetic import in_range, mean, ratio
 from dtc.report.contrast import Claim
 from dtc.report.explanation import Explanation
 from dtc.report.known import Column, known_columns
 from dtc.report.measures import Measures
 from dtc.report.traits import Traits
-from dtc.report.views import View, views_of
+from dtc.report.views import View
 
 MOST_CLUSTERS = 60
 MOST_CHANNELS = 6
@@ -56,34 +54,24 @@ class Profile(NamedTuple):
     typical: np.ndarray  # rows of the data, the most typical first
 
 
-def summarise(dataset: Dataset, explanation: Explanation) -> list["Summary"]:
+def summarise(found: Explanation) -> list["Summary"]:
     """One for each grouping that is offered, the result first."""
-    groupings, facts = explanation.groupings, explanation.facts
-    measures = Measures(dataset, views_of(dataset, [*groupings]), groupings.values())
-    names = [facts["names"], *([""] * (own.max() + 1) for own in [*groupings.values()][1:])]
-    shared = measures, known_columns(dataset), facts["normalize"]
-    return [
-        Summary(*shared, *own) for own in zip(groupings, groupings.values(), names, strict=True)
-    ]
+    shared = Measures(found.dataset, found.groupings), known_columns(found.dataset)
+    return [Summary(found, by, *shared) for by in found.groupings]
 
 
-@dataclass
 class Summary:
-    measures: Measures
-    columns: list[Column]
-    normalised: bool
-    by: str
-    clusters: np.ndarray  # (n,)
-    names: list[str]  # empty where a cluster has none
-
-    def __post_init__(self) -> None:
-        self.dataset, self.measured = self.measures.dataset, self.clusters[self.measures.rows]
-        self.names = [name or f"Cluster {cluster}" for cluster, name in enumerate(self.names)]
-        self.sizes = np.bincount(self.clusters, minlength=len(self.names))
+    def __init__(self, found: Explanation, by: str, measures: Measures, columns: list[Column]):
+        self.by, self.measures, self.columns, self.dataset = by, measures, columns, found.dataset
+        model, self.clusters = found.model, found.groupings[by]
+        self.measured = self.clusters[measures.rows]
+        self.sizes = np.bincount(self.clusters, minlength=model.n_clusters_ * (by == found.by))
+        given = model.cluster_names_ if by == found.by else None
+        self.names = given or [f"Cluster {cluster}" for cluster in range(len(self.sizes))]
         largest = np.argsort(-self.sizes, kind="stable")[:MOST_CLUSTERS]
         self.shown = np.sort(largest[self.sizes[largest] > 0]).tolist()
-        self.compares, aspects = LIKENESSES.get(self.by, ("", ANYTHING))
-        unscaled = ("level", "size") * self.normalised
+        self.compares, aspects = LIKENESSES.get(by, ("", ANYTHING))
+        unscaled = ("level", "size") * model.params_["normalize"]
         self.aspects = [aspect for aspect in aspects.split() if aspect not in unscaled]
         self._choose_what_to_draw()
         self._describe()

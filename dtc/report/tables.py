@@ -23,6 +23,10 @@ def write_rows(path: Path, header: Iterable[Any], rows: Iterable[Iterable[Any]])
     write_lines(path, header, (",".join(map(as_cell, row)) for row in rows))
 
 
+def write_frame(frame: Any, path: Path) -> None:
+    write_rows(path, frame, frame.astype(object).where(frame.notna(), "").to_numpy())
+
+
 def write_lines(path: Path, header: Iterable[Any], lines: Iterable[str]) -> None:
     with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         file.write(",".join(map(as_cell, header)) + "\n")

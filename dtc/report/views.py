@@ -32,20 +32,18 @@ def views_of(dataset: Dataset, likenesses: list[str]) -> list[View]:
         return [whole, _on_own_periods(dataset, clock)]
     if cycle := Cycle.find(dataset, required="cycle" in likenesses):
         folded, phases = clock.folded(cycle.name, cycle.period)
-        name, means = (
-            "cycle of " * cycle.name[0].isdigit() + cycle.name,
-            means_at(dataset.values, phases),
-        )
+        name = "cycle of " * cycle.name[0].isdigit() + cycle.name
+        means = means_at(dataset.values, phases)
         return [whole, View(f"Each series' mean {name}", folded, means, phases, name)]
     if uneven:  # so few stretches that a series has samples in most of them
         width, usual = len(clock.values), np.median(np.sum(~np.isnan(dataset.values[:, 0]), axis=1))
         phases = np.arange(width) * int(np.clip(usual / 2, 2, 200)) // width
         middles = means_at(np.arange(width)[None], phases)[0].astype(int)
-        coarse, means = (
-            replace(clock, values=clock.values[middles]),
-            means_at(dataset.values, phases),
-        )
-        return [whole, View("Means over even stretches", coarse, means, phases)]
+        coarse = replace(clock, values=clock.values[middles])
+        return [
+            whole,
+            View("Means over stretches", coarse, means_at(dataset.values, phases), phases),
+        ]
     return [whole]
 
 

@@ -1,6 +1,10 @@
-"""Numbers and lists as a sentence has them."""
+"""Numbers and lists as a sentence has them, and the sentences that several results share."""
 
 from collections.abc import Sequence
+
+import numpy as np
+
+MOST_SIZES = 20  # that are listed
 
 
 def numbers(*values: float) -> list[str]:
@@ -28,3 +32,25 @@ def percent(share: float) -> str:
 
 def joined(words: Sequence[str], last: str = "and") -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * int(number != 1)}"
+
+
+def sizes_line(sizes: np.ndarray, names: Sequence[str] | None) -> str:
+    parts = [f"{size} ({names[i]})" if names else str(size) for i, size in enumerate(sizes)]
+    listed = ", ".join(parts[:MOST_SIZES]) + ", ..." * (len(sizes) > MOST_SIZES)
+    return f"{counted(len(sizes), 'cluster')} of {listed} series"
+
+
+def agreement_lines(labels: np.ndarray | None, found: np.ndarray, column: str) -> list[str]:
+    """With the labels of the series that have one, if there are classes to agree with."""
+    if labels is None or len(np.unique(labels[labels != ""])) < 2:
+        return []
+    from sklearn import metrics  # slow to import
+
+    pair = labels[labels != ""], found[labels != ""]
+    ari, nmi = metrics.adjusted_rand_score(*pair), metrics.normalized_mutual_info_score(*pair)
+    named = f"the labels in {column}" if column else "the file's labels"
+    return [f"Against {named}: ARI {ari:.2f}, NMI {nmi:.2f}"]

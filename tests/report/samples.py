@@ -1,10 +1,12 @@
 """Simulated groups that differ in one known way, and explanations that need no model."""
 
+from types import SimpleNamespace
+
 import numpy as np
 
 from dtc.data.dataset import Dataset, numbered
-from dtc.report.explanation import Explanation, sample_rows
 from dtc.report.summary import summarise
+from dtc.verdict import Stability
 
 
 def noise(*shape, seed=1):
@@ -34,32 +36,32 @@ def groups(aspect, seed=0, count=120, length=200):
 
 def summary_of(values, clusters, by="overall", **fields):
     dataset = Dataset(values, **{"ids": numbered(len(values))} | fields)
-    explanation = explanation_of(dataset, clusters, by=by)
-    return summarise(dataset, explanation)[0]
+    return summarise(explanation_of(dataset, clusters, by=by))[0]
 
 
-def explanation_of(dataset, clusters, k=None, **facts):
+def explanation_of(dataset, clusters, k=None, by="overall", names=None, **more):
+    """Stands in for an `Explanation`. `more` replaces its attributes."""
     k, random = k or int(clusters.max()) + 1, np.random.default_rng(0)
     doubt = random.uniform(0, 0.4, (len(clusters), 1))
-    sample, heat_rows = sample_rows(clusters, 1500, 5), sample_rows(clusters, 20, 2)
-    heat = np.abs(dataset.values[heat_rows, 0])
-    usual = {
-        "recipe": "multiscale",
-        "metric": "CID",
-        "normalize": False,
-        "by": "auto",
-        "seed": "0",
-        "chosen": False,
-        "names": [""] * k,
-        "k_evidence": [(2, 0.4), (3, 0.7), (4, 0.2)],
-        "verdict": "The clusters lie along a continuum.",
-        "has_groups": True,
-        "cluster_verdicts": ["continuum"] * k,
-        "variance": 0.5,
-    }
-    probabilities = (1 - doubt) * np.eye(k)[clusters] + doubt / k
-    scores, points = -random.uniform(1, 3, len(clusters)), noise(len(sample), 2)
-    facts = usual | facts
-    return Explanation(
-        probabilities, scores, sample, points, heat_rows, heat, facts, {facts["by"]: clusters}
+    stability = Stability("continuum", "A continuum.", 0, (0,) * k, ("continuum",) * k, True)
+    model = SimpleNamespace(
+        params_={"recipe": "multiscale", "normalize": False, "by": by, "n_clusters": k},
+        n_clusters_=k,
+        cluster_names_=names,
+        k_evidence_={2: 0.4, 3: 0.7, 4: 0.2},
+        stability_=stability,
+        usual_=None,
+        heatmap=lambda some: np.abs(some.values[:, 0]),
     )
+    usual = {
+        "probabilities": (1 - doubt) * np.eye(k)[clusters] + doubt / k,
+        "scores": -random.uniform(1, 3, len(clusters)),
+        "latents": noise(len(clusters), 2),
+        "groupings": {by: clusters},
+        "examples": {},
+        "suggested": [],
+        "skipped": [],
+        "fitted": True,
+    }
+    given = {"dataset": dataset, "clusters": clusters, "by": by, "stability": stability}
+    return SimpleNamespace(model=model, **given | usual | more)

@@ -48,11 +48,28 @@ def test_new_series_are_reported_without_those_left_out(fitted, tmp_path, visit)
     assert "and 1 left out" in page.inner_text("h1 + p")
 
 
+def test_the_page_says_when_new_series_are_unlike_the_fit(fitted, tmp_path):
+    model, frame = DTC(2, by="overall").fit(fitted[1]), fitted[1]
+    model.report(frame, tmp_path / "own.html")
+    with pytest.warns(UserWarning, match="unlike") as said:
+        model.report(1000 * frame, tmp_path / "new.html")
+    assert f"Warning: {said[0].message}." in (tmp_path / "new.html").read_text("utf-8")
+    assert 'id="unlike"' not in (tmp_path / "own.html").read_text("utf-8")
+
+
+def test_a_result_outlives_a_later_fit(fitted):
+    result = (model := DTC(2).fit(fitted[1])).result(fitted[1])
+    before = result.summary
+    model.set_params(n_clusters=3).fit(fitted[1])
+    assert result.summary == before
+
+
 @pytest.mark.parametrize("recipe", ["multiscale", "paper", "transient"])
 def test_a_model_of_format_1_has_a_page(recipe, tmp_path):
     model = DTC.load(ROOT / "tests" / "models" / f"format1-{recipe}.dtc")
     X = np.random.default_rng(0).normal(size=(24, model.n_channels_, model.length_))
     model.report(X, tmp_path / "page.html")
+    assert not any("also group" in line for line in model.result(X).summary)
     assert f"Recipe {recipe}" in (tmp_path / "page.html").read_text("utf-8")
 
 

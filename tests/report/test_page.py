@@ -1,7 +1,6 @@
 import shlex
 import subprocess
 import sys
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +9,7 @@ import pytest
 
 from dtc.data.dataset import Dataset, numbered
 from dtc.data.tables.answers import read_examples
-from dtc.report.clusters import write_report
+from dtc.report.clusters_page import write_report
 from tests.browser import PHONE, in_firefox, printed, saved, swipe
 from tests.conftest import ROOT
 from tests.report.samples import explanation_of, groups, noise
@@ -20,7 +19,7 @@ HOSTILE = '</script><!--<img src=x onerror=alert(1)><a href="x">&lt;%{x}$y$'
 
 
 def write(folder, dataset, clusters, **facts):
-    write_report(folder / "page.html", dataset, explanation_of(dataset, clusters, **facts))
+    write_report(folder / "page.html", explanation_of(dataset, clusters, **facts))
     return folder / "page.html"
 
 
@@ -59,7 +58,7 @@ def test_search_finds_a_member_and_a_click_draws_its_own_values(tmp_path, opened
     ids = np.array([f"Zoë {row:03}" for row in range(120)])
     times = np.datetime64("2024-03-01", "ns") + np.arange(200).astype("m8[D]")
     dataset = Dataset(values, ids, times=times, channels=("flow",))
-    page = opened(write(tmp_path, dataset, clusters, names=["early", ""]))
+    page = opened(write(tmp_path, dataset, clusters, names=["early", "Cluster 1"]))
     assert "By when they rise and fall" in page.inner_text("#follows")
     assert page.locator("#sentences > div > p").all_inner_texts() == [
         "early 60 series (50%)",
@@ -137,9 +136,9 @@ def days(tmp_path_factory):
     )
     explanation = explanation_of(dataset, weekend, by="curve", names=["work", "rest"])
     explanation.groupings["level"] = winter
-    explanation = replace(explanation, examples={0: "rest"}, suggested=[3, 7])
+    explanation.examples, explanation.suggested = {0: "rest"}, [3, 7]
     path = tmp_path_factory.mktemp("days") / "page.html"
-    write_report(path, dataset, explanation, ["dtc", "cluster", "Zoë's $days.csv", "--out", "o"])
+    write_report(path, explanation, ["dtc", "cluster", "Zoë's $days.csv", "--out", "o"])
     return path, dataset
 
 
@@ -163,7 +162,10 @@ def test_names_given_on_the_page_are_saved_as_the_command_reads_them(days, opene
     page.fill(SEARCH, "25th Dec")
     page.keyboard.press("Enter")
     page.fill("#viewer-name", "jul på landet")
-    path = saved(page, "#viewer .save-examples", tmp_path / "examples.csv")
+    page.reload()
+    page.wait_for_selector("body[data-ready]")
+    assert page.input_value("[data-names='7']") == '=a "storm", or two'
+    path = saved(page, ".save-examples", tmp_path / "examples.csv")
     christmas = days[1].ids.tolist().index("2024-12-25")
     expected = {0: "rest", 7: '=a "storm", or two', christmas: "jul på landet"}
     assert read_examples(path, days[1]) == expected
@@ -173,11 +175,7 @@ def test_names_given_on_the_page_are_saved_as_the_command_reads_them(days, opene
 
 def test_from_python_the_examples_are_rows_as_they_were_given(tmp_path, opened):
     dataset = Dataset(noise(12, 1, 20), numbered(12))
-    explanation = replace(
-        explanation_of(dataset, np.arange(12) % 2, skipped=[0, 3]), suggested=[1, 2]
-    )
-    write_report(tmp_path / "page.html", dataset, explanation)
-    page = opened(tmp_path / "page.html")
+    page = opened(write(tmp_path, dataset, np.arange(12) % 2, skipped=[0, 3], suggested=[1, 2]))
     page.fill("[data-names='1']", 'a"b')
     page.fill("[data-names='2']", "c")
     assert page.inner_text("#python") == 'model.fit(X, examples={2: "a\\"b", 4: "c"})'
@@ -275,6 +273,6 @@ def test_ragged_constant_and_empty_clusters_are_described(tmp_path, count, lengt
 
 
 def test_drawing_imports_no_heavy_library():
-    code = "import sys, dtc.report.clusters\n"
+    code = "import sys, dtc.report.clusters_result\n"
     code += "assert not {'torch', 'matplotlib', 'plotly'} & {*sys.modules}"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=False).returncode == 0

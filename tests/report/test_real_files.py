@@ -25,7 +25,7 @@ def described(name, cluster_of, by="overall", **layout):
     """The summary, and each series' cluster by id."""
     dataset = comparable(read_table(DATA / name, Layout(**layout))).dataset
     clusters = pd.Series([int(cluster_of(key)) for key in dataset.ids], dataset.ids)
-    return summarise(dataset, explanation_of(dataset, clusters.to_numpy(), by=by))[0], clusters
+    return summarise(explanation_of(dataset, clusters.to_numpy(), by=by))[0], clusters
 
 
 def check(summary, clusters, pattern, measure, tolerance=0.005):

@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 from scipy.stats import ks_2samp
 
+from dtc import recipes
 from dtc.report.contrast import best_run, excess
 from dtc.report.rhythm import periods
 from dtc.report.sketches import band_edges, coded, sketch
+from dtc.report.summary import LIKENESSES
 from dtc.report.wording import numbers, percent
 from tests.report.samples import groups, noise, summary_of
 
@@ -155,6 +157,13 @@ def test_a_typical_day_is_the_mean_at_each_local_time():
     assert expected in summary.profiles[1].sentence
 
 
+@pytest.mark.parametrize("fields", [{"step_seconds": 3600}, {"times": np.arange(240) / 8}])
+def test_a_cycle_is_counted_in_steps_where_there_is_no_clock(fields):
+    values = np.sin(np.arange(240) * np.pi / 12) + noise(20, 1, 240) / 9
+    view = summary_of(values, np.arange(20) % 2, **fields).view
+    np.testing.assert_allclose(view.values, values.reshape(20, 1, 10, 24).mean(axis=2))
+
+
 def test_series_at_uneven_times_are_folded_on_their_own_periods():
     random, clusters = np.random.default_rng(0), np.arange(20) % 2
     times, true = np.sort(random.uniform(0, 500, (20, 150))), (2.3 + 15 * clusters)[:, None]
@@ -174,7 +183,6 @@ def test_series_at_uneven_times_are_folded_on_their_own_periods():
     [
         ({"attributes": {"tariff": np.array(["a", "b", "c", "b"] * 10)}}, "have tariff “b”"),
         ({"attributes": {"rooms": np.array([1.0, 4.0, 2.0, 4.0] * 10)}}, "have rooms “4”"),
-        ({"attributes": {"Lat": np.arange(40) % 2 * 50 + np.arange(40) / 4}}, "Lat of at least 50"),
         ({"ids": np.array([f"{'ns'[i % 2]}/{i}" for i in range(40)])}, "“s” as the first word"),
         ({"ids": np.array([f"{i}_{'xy'[i % 2]}" for i in range(40)])}, "“y” as the second word"),
         ({"ids": np.array([f"{'ZS'[i % 2]}{i:03}" for i in range(40)])}, "“S” as the letters in"),
@@ -184,6 +192,16 @@ def test_a_cluster_is_matched_with_what_the_user_knows(fields, expected):
     matches = summary_of(noise(40, 1, 20), np.arange(40) % 2, **fields).profiles[1].matches
     assert matches.startswith("All") and matches.endswith("against none of the rest.")
     assert expected in matches
+
+
+def test_a_column_of_numbers_is_matched_by_its_medians():
+    columns = {"Lat": np.arange(40) % 2 * 50 + np.arange(40) / 4}
+    summary = summary_of(noise(40, 1, 20), np.arange(40) % 2, attributes=columns)
+    assert summary.profiles[1].matches == "Their Lat is higher: 55, against 4.75 for the rest."
+
+
+def test_every_likeness_has_its_words():
+    assert {*LIKENESSES} == {*recipes.LIKENESSES} - {"auto"}
 
 
 def test_a_rare_cluster_is_described_among_many_series():
@@ -231,8 +249,8 @@ def test_a_band_holds_every_sample_and_keeps_whole_those_asked_for():
 @pytest.mark.parametrize(("gain", "offset"), [(1, 0), (1e-3, 1e9), (1e300, 0), (1e-300, 0)])
 def test_coding_keeps_each_curve_to_a_step_of_its_own_range(gain, offset):
     curves = gain * noise(5, 30) + offset
-    found = coded(curves, np.uint16)
-    low, step = found["scales"].astype(float)[..., None]
+    found = coded(curves[:, None], np.uint16)
+    low, step = found["low"][:, None], found["step"][:, None]
     np.testing.assert_allclose(low + step * found["codes"].reshape(5, 30), curves, 0, gain * 3e-4)
 
 

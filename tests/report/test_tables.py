@@ -2,8 +2,8 @@ import csv
 
 import numpy as np
 
-from dtc.report.clusters import scores
 from dtc.report.tables import label_header, label_lines, write_lines
+from dtc.report.wording import agreement_lines
 
 
 def test_ids_stay_as_typed_unless_a_spreadsheet_would_run_them(tmp_path):
@@ -18,5 +18,6 @@ def test_ids_stay_as_typed_unless_a_spreadsheet_would_run_them(tmp_path):
 
 
 def test_series_without_a_label_are_not_scored():
-    assert scores(np.array(["a", "a", "b", "b", ""]), np.array([0, 0, 1, 1, 0]))["ari"] == 1
-    assert scores(np.array(["a", "a", ""]), np.array([0, 1, 0])) is None
+    (line,) = agreement_lines(np.array(["a", "a", "b", "b", ""]), np.array([0, 0, 1, 1, 0]), "")
+    assert line.endswith("ARI 1.00, NMI 1.00")
+    assert not agreement_lines(np.array(["a", "a", ""]), np.array([0, 1, 0]), "")

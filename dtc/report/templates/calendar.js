@@ -16,13 +16,12 @@ function drawCalendar(id) {
   const places = starts.map((start) => (Date.parse(`${start.slice(0, 23)}Z`) - MONDAY) / hop);
   const first = Math.floor(places[0] / height) * height, width = Math.floor((places.at(-1) - first) / height) + 1;
   const rows = new Map(places.map((place, row) => [Math.floor(place) - first, row]));
-  const line = (y) => Array.from({ length: width }, (_, x) => rows.get(x * height + y) ?? null);
-  const cells = Array.from({ length: height }, (_, y) => line(y));
+  const cells = span(0, height).map((y) => span(0, width).map((x) => rows.get(x * height + y) ?? null));
   const each = (value) => cells.map((own) => own.map((row) => (row === null ? null : value(row))));
-  const edge = (_, x) => new Date((first + x * height) * hop + MONDAY).toISOString().slice(0, 10);
-  const hours = Array.from({ length: perDay + 1 }, (_, slot) => (24 * (slot + (places[0] % 1))) / perDay);
+  const dateOf = (x) => new Date((first + x * height) * hop + MONDAY).toISOString().slice(0, 10);
+  const hours = span(0, perDay + 1).map((slot) => (24 * (slot + (places[0] % 1))) / perDay);
   const trace = groupCells(each((row) => clusters[row]), data.colours, {
-    x: Array.from({ length: width + 1 }, edge), y: weekly ? "Mon Tue Wed Thu Fri Sat Sun".split(" ") : hours,
+    x: span(0, width + 1).map(dateOf), y: weekly ? "Mon Tue Wed Thu Fri Sat Sun".split(" ") : hours,
     xgap: +(byId(id).clientWidth > 6 * width), ygap: +(height < 25), text: each(memberLabel), customdata: cells,
   });
   const ticks = weekly ? { dtick: 1 } : { dtick: 6, ticksuffix: ":00" };

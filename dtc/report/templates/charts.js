@@ -1,28 +1,25 @@
-// What every page with charts shares. Its data come from dtc/report/charts.py.
+// What every page with charts shares. Its data come from dtc/report/pages.py.
 
-const ARRAYS = {
-  uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array, float32: Float32Array,
-  int8: Int8Array, int16: Int16Array, int32: Int32Array, float64: Float64Array,
-};
 const GREY = "#808a94"; // shows on a light page and on a dark one
 const TOUCH = matchMedia("(pointer: coarse)").matches;
+const CELLS = { type: "heatmap", showscale: false, hoverinfo: "text", hoverongaps: false };
 const drawings = new Map(); // how to draw each chart, by its element
 
 const byId = (id) => document.getElementById(id);
+const span = (first, end) => Array.from({ length: end - first }, (_, i) => first + i);
+
+/** The lowest and the highest of some values, of which any may be missing. */
+const extentOf = (values) => [Math.min, Math.max].map((pick) => pick(...values.filter(Number.isFinite)));
 
 /** plotly.js reads markup in every label. Users' text must pass through here on its way in. */
 function plain(text, most = 60) {
-  const letters = [...String(text)];
-  const short = letters.length > most ? letters.slice(0, most - 1).join("") + "…" : letters.join("");
+  const letters = [...String(text)], short = letters[most] ? `${letters.slice(0, most - 1).join("")}…` : String(text);
   return short.replace(/[&<>%$]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 }
 
 async function inflate(base64) {
-  const binary = atob(base64);
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Response(stream);
+  const { body } = await fetch(`data:;base64,${base64}`);
+  return new Response(body.pipeThrough(new DecompressionStream("deflate")));
 }
 
 /** Arrays of numbers become typed arrays, nested in plain ones if they have several axes. */
@@ -34,13 +31,22 @@ async function unpack(item) {
     return Object.fromEntries(Object.keys(item).map((key, i) => [key, values[i]]));
   }
   const content = await inflate(item.deflated);
-  if (item.arrayOf === "text") return content.json();
+  if (item.arrayOf === "Text") return content.json();
   const nest = (flat, [count, ...rest]) => {
     const size = flat.length / count;
-    const part = (_, i) => nest(flat.subarray(i * size, (i + 1) * size), rest);
-    return rest.length ? Array.from({ length: count }, part) : flat;
+    return rest.length ? span(0, count).map((i) => nest(flat.subarray(i * size, (i + 1) * size), rest)) : flat;
   };
-  return nest(new ARRAYS[item.arrayOf](await content.arrayBuffer()), item.shape);
+  return nest(new window[`${item.arrayOf}Array`](await content.arrayBuffer()), item.shape);
+}
+
+/** Channel `c` of curve `i` of a set that sketches.py has `coded`, with null where it has no value. */
+function decoded({ codes, low, step, shape: [, channels, points] }, i, c) {
+  const at = i * channels + c, missing = 256 ** codes.BYTES_PER_ELEMENT - 1;
+  // No more digits than the coding keeps, so that a count of 300 does not read as 300.002.
+  const grain = 10 ** Math.ceil(Math.log10(step[at] * (missing > 255 ? 1 : 0.01)));
+  const value = (code) => (grain ? Math.round((low[at] + code * step[at]) / grain) * grain : low[at]);
+  const own = codes.subarray(at * points, (at + 1) * points);
+  return Array.from(own, (code) => (code === missing ? null : +value(code).toPrecision(grain ? 14 : 7)));
 }
 
 async function openPage() {
@@ -102,6 +108,9 @@ function panels(id, names, tracesOf, options = {}) {
   return chart(id, strip ? [...traces, { ...strip, yaxis: `y${names.length + 1}` }] : traces, layout, onClick);
 }
 
+/** The lower (0) or the upper (1) edge of a signal, which are one if it is not thinned. */
+const edge = ({ y, thinned }, side) => Array.from(y, (value, i) => (thinned ? y[i - (i % 2) + side] : value));
+
 /** The area between two curves, broken wherever `low` is null or NaN. */
 function bandTrace(x, low, high, colour, opacity = 0.16) {
   const runs = [[]];
@@ -119,8 +128,7 @@ function bandTrace(x, low, high, colour, opacity = 0.16) {
  */
 function signalTrace({ x, y, thinned }, colour, label = "", more = {}) {
   const hovertemplate = `${label}<br>%{x}: %{y:,}${thinned ? "<br>an edge of the band" : ""}<extra></extra>`;
-  const each = (offset) => Array.from(y, (_, i) => y[i - (i % 2) + offset]);
-  const shape = thinned ? bandTrace(x, each(0), each(1), colour, 0.45) : { x, y };
+  const shape = thinned ? bandTrace(x, edge({ y, thinned }, 0), edge({ y, thinned }, 1), colour, 0.45) : { x, y };
   const line = { color: colour, width: thinned ? 0.7 : 1.4 };
   return { ...shape, mode: "lines", line, hoveron: "points", hoverinfo: "all", hovertemplate, ...more };
 }
@@ -162,29 +170,17 @@ addEventListener("keydown", ({ key }) => key === "Escape" && (byId("viewer").hid
 function groupCells(z, colours, more) {
   const count = colours.length;
   const colorscale = colours.flatMap((colour, i) => [[i / count, colour], [(i + 1) / count, colour]]);
-  return {
-    type: "heatmap", z, colorscale, zmin: -0.5, zmax: count - 0.5, showscale: false,
-    hoverinfo: "text", hoverongaps: false, ...more,
-  };
+  return { ...CELLS, z, colorscale, zmin: -0.5, zmax: count - 0.5, ...more };
 }
 
 /**
  * A strip coloured by group, as a trace. Stretch i runs from starts[i] to ends[i], which are
- * numbers or dates, in order. A negative group is blank. `label(i)` is its hover text, made `plain`.
+ * numbers or dates, in order.  `label(i)` is its hover text, made `plain`.
  * A clicked point has i as its `customdata`.
  */
 function timelineTrace({ starts, ends, groups, colours, label }) {
-  const x = [], stretches = [];
-  starts.forEach((start, i) => {
-    x.push(start);
-    stretches.push(groups[i] < 0 ? null : i);
-    if (i === starts.length - 1 || ends[i] < starts[i + 1]) {
-      x.push(ends[i]);
-      stretches.push(null);
-    }
-  });
-  stretches.pop();
-  const each = (value) => [stretches.map((i) => (i === null ? null : value(i)))];
-  const more = { x, y: [0, 1], text: each(label), customdata: [stretches] };
-  return groupCells(each((i) => groups[i]), colours, more);
+  // Each stretch is followed by a blank cell, which has a width only at a gap.
+  const each = (value) => [span(0, 2 * starts.length - 1).map((cell) => (cell % 2 ? null : value(cell / 2)))];
+  const x = span(0, starts.length).flatMap((i) => [starts[i], ends[i]]);
+  return groupCells(each((i) => groups[i]), colours, { x, y: [0, 1], text: each(label), customdata: each((i) => i) });
 }

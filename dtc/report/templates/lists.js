@@ -17,6 +17,14 @@ const counted = (number) => number.toLocaleString("en");
 const isBlank = (value) => (value ?? "") === "" || Number.isNaN(value);
 const folded = (text) => text.normalize("NFD").replace(/\p{M}|,|(?<=\d)(st|nd|rd|th)\b/gu, "").toLowerCase();
 
+/** What the reader has entered on this very page, after replacing it with any `entries`. */
+function remembered(entries) {
+  try {
+    if (entries) localStorage.setItem(byId("payload").dataset.key, JSON.stringify(entries));
+    return JSON.parse(localStorage.getItem(byId("payload").dataset.key));
+  } catch {} // a browser may forbid storage, and the page works without it
+}
+
 /** Other ways in which a person writes the first ISO date in a text, each after a space. */
 function dateSpellings(text) {
   const [date, year, mm, dd] = text.match(/(\d{4})-(\d\d)-(\d\d)/) ?? [], month = MONTHS[mm - 1];
@@ -46,7 +54,7 @@ function saveCsv(name, rows) {
  * elements for the bar, `file` names the download, and `nothing` is said when no row is found.
  */
 function list(id, { count, columns, file, onClick, keep = () => true, controls = [], nothing = "" }) {
-  const all = Array.from({ length: count }, (_, row) => row), texts = [];
+  const all = span(0, count), texts = [];
   const valuesOf = (row) => columns.map(({ value }) => value(row));
   const search = element("input", { type: "search", placeholder: "Search", ariaLabel: "Search" });
   const save = element("button", { className: "action" }, "Save as CSV");

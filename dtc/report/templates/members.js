@@ -1,6 +1,6 @@
 // The list of members, and the names that the user gives to series.
 
-const examples = new Map(data.examples), answers = new Map(data.examples);
+const examples = new Map(data.examples), answers = new Map(remembered() ?? examples);
 const nameInputs = document.querySelectorAll("[data-names]"), saveButtons = document.querySelectorAll(".save-examples");
 const starred = (row) => data.ids[row] + (examples.has(row) ? " ★" : "");
 const memberLabel = (row) => `${plain(starred(row))}<br>${plain(data.names[clusters[row]])}`;
@@ -22,8 +22,7 @@ function listMembers() {
   const only = element("select", { id: "only", ariaLabel: "Cluster" }, ...options);
   const cluster = (row) => data.names[clusters[row]] ?? `left out: ${data.reasons[row - count]}`;
   const other = ({ by, clusters }) => ({ name: `by ${by}`, value: (row) => clusters[row], colour: colourOf(clusters) });
-  const known = ({ name, numbers, codes, values }) =>
-    ({ name, value: (row) => (numbers ? +numbers[row]?.toPrecision(7) : values[codes[row]]) });
+  const known = ([name, cells]) => ({ name, value: (row) => (cells.buffer ? +cells[row]?.toPrecision(7) : cells[row]) });
   const columns = [
     { name: "id", value: (row) => data.ids[row], text: starred },
     { name: "cluster", value: cluster, colour: colourOf(clusters) },
@@ -57,6 +56,7 @@ function takeAnswer({ target: { value, dataset } }) {
   else answers.delete(+dataset.names);
   showAnswers();
   refreshList();
+  remembered([...answers]);
 }
 
 const refreshList = listMembers();

@@ -7,9 +7,8 @@ const HEADINGS = {
 };
 const TICK_SECONDS = [1, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 10800, 21600, 43200];
 const { rows, missed, edges, starts, colours } = data;
-const total = data.places.length, labels = new Array(total).fill(null);
-const span = (first, end) => Array.from({ length: end - first }, (_, i) => first + i);
-const known = (value) => value !== undefined && value !== "" && !Number.isNaN(value);
+const total = data.places.length, labels = remembered() ?? [];
+const known = (value) => !isBlank(value);
 const colourOf = (row) => colours[data.probeOf[data.firsts[row]]];
 const timeOf = (row) => rows.time_utc[row].replace("T", " ").replace("Z", " UTC");
 const titleOf = (row) => `${row < missed ? "Missed:" : `${rows.rank[row]}.`} ${timeOf(row)}, ${rows.probe[row]}`;
@@ -33,9 +32,8 @@ function caption(row) {
 
 /** B_L, B_M, B_N and |B| of one trace, in nT, and their times in durations from its centre. */
 function fieldOf(trace) {
-  const [whole, later] = data.fields, levels = whole[trace] ?? later[trace - whole.length];
-  const inNanotesla = (byte, i) => (byte < 255 ? data.low[trace][i] + byte * data.unit[trace][i] : NaN);
-  const b = levels.map((bytes, i) => Array.from(bytes, (byte) => inNanotesla(byte, i)));
+  const [whole, later] = data.fields, past = trace - whole.shape[0];
+  const b = span(0, 4).map((component) => (past < 0 ? decoded(whole, trace, component) : decoded(later, past, component)));
   return { b, offsets: b[0].map((_, i) => (6 * i) / (b[0].length - 1) - 3) };
 }
 
@@ -59,11 +57,9 @@ function drawHodograms(id, row, { b, offsets }) {
   const inside = span(0, offsets.length).filter((i) => Math.abs(offsets[i]) <= 0.5 && known(b[0][i]));
   const along = ([l, m, n]) => inside.map((i) => l * b[0][i] + m * b[1][i] + n * b[2][i]);
   const [most, ...others] = data.axes[row].map(along);
-  const half = 0.58 * Math.max(...[most, ...others].map((values) => Math.max(...values) - Math.min(...values)));
-  const axis = (values, text) => {
-    const middle = (Math.max(...values) + Math.min(...values)) / 2;
-    return { range: [middle - half, middle + half], constrain: "domain", nticks: 4, title: { text, standoff: 4 } };
-  };
+  const half = 0.58 * Math.max(...[most, ...others].map(extentOf).map(([low, high]) => high - low));
+  const around = ([low, high]) => [(low + high) / 2 - half, (low + high) / 2 + half];
+  const axis = (b, text) => ({ range: around(extentOf(b)), constrain: "domain", nticks: 4, title: { text, standoff: 4 } });
   const columns = byId(id).clientWidth > 1.3 * byId(id).clientHeight ? 2 : 1;
   const layout = { grid: { rows: 2 / columns, columns, pattern: "independent", xgap: 0.35, ygap: 0.3 } };
   const marker = { size: inside.map((_, step) => (step ? 0 : 9)), opacity: 1 }, line = { color: colourOf(row) };
@@ -80,6 +76,7 @@ function openEvent(row) {
   const action = (text, onclick, disabled) => element("button", { className: "action", onclick, disabled }, text);
   const judge = (label) => {
     labels[row] = label;
+    remembered(labels);
     refreshLists.forEach((refresh) => refresh());
     openEvent(Math.min(row + 1, total - 1));
   };

@@ -49,8 +49,7 @@ whenSeen("recording", async () => {
 });
 
 const ranges = data.channels.map((_, channel) => {
-  const values = data.excerpts.flatMap(({ y }) => [...y[channel]]).filter(Number.isFinite);
-  const low = Math.min(...values), high = Math.max(...values), room = (high - low) / 20 || 1;
+  const [low, high] = extentOf(data.excerpts.flatMap(({ y }) => [...y[channel]])), room = (high - low) / 20 || 1;
   return [low - room, high + room];
 });
 

@@ -2,6 +2,7 @@
 
 import json
 import platform
+from base64 import b64encode
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,6 @@ import pandas as pd
 
 from dtc import __version__
 from dtc.report.pages import write_page
-from dtc.report.style import png_uri
 from workflow.study.archives.folders import digest
 from workflow.study.figures.table1 import caption, wide_table
 from workflow.study.scoring.claims import verdicts
@@ -50,8 +50,8 @@ def run(
         caption=caption(scores),
         table1=wide_table(scores),
         other_scores={title: wide_table(scores, score) for score, title in known.items()},
-        figure3=figure3 and png_uri(figure3.read_bytes()),
-        figure4=png_uri(figure4.read_bytes()),
+        figure3=figure3 and b64encode(figure3.read_bytes()).decode(),
+        figure4=b64encode(figure4.read_bytes()).decode(),
         ablation=_side_by_side(pairs) if len(pairs) else pairs,
         versions=own | {name: version(name) for name in PACKAGES},
         config=config,

@@ -10,8 +10,8 @@ import numpy as np
 from dtc import folders
 from dtc.estimator import DTC
 from dtc.files import atomic
-from dtc.report.clusters_result import sizes_line
 from dtc.report.tables import write_rows
+from dtc.report.wording import sizes_line
 from workflow.study.data.samples import UNUSUAL, merged, most_kept, thinned
 from workflow.study.data.store import load_dataset
 
