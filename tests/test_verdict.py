@@ -65,6 +65,12 @@ def test_clear_groups_are_stable():
     assert (result.kind, result.has_groups) == ("gap", True) and result.score > 0.9
 
 
+def test_one_spike_that_half_the_series_share_is_no_rare_event():
+    series = np.zeros((40, 64))
+    series[::2, 30] = 1
+    assert DTC(2).fit(series).stability_.kind == "gap"
+
+
 def test_groups_that_overlap_are_not_noise():
     truth = np.arange(200) % 2
     model = DTC(2, by="curve").fit(white(200) + 0.65 * truth[:, None] * WAVE)

@@ -52,24 +52,27 @@ class Anchors:
 
         `examples` are rows that must keep their cluster, wherever they lie.
         """
-        k, gaps = memberships.shape[1], np.stack([spacings(graph) for graph in graphs], axis=1)
-        spacing = np.array([_typical(own) for own in gaps.T], np.float32)
+        k, apart = memberships.shape[1], np.stack([spacings(graph) for graph in graphs], axis=1)
+        spacing = np.array([_typical(own) for own in apart.T], np.float32)
         weights = emphasis(graphs, memberships.argmax(axis=1), k)
         latents = np.hstack([g.offsets / unit for g, unit in zip(graphs, spacing, strict=True)])
         rows = np.hstack([g.rows * own**0.5 for g, own in zip(graphs, weights, strict=True)])
         checksums = _checksums(latents)
-        _, distinct, copies = np.unique(checksums.round(2), True, True, axis=0)
+        _, distinct, copies = np.unique(
+            checksums.round(2), axis=0, return_index=True, return_inverse=True
+        )
         # Copies count once and share their votes, since ties among neighbours can part them.
         pooled = np.zeros(memberships.shape, np.float32)
-        np.add.at(pooled, distinct[copies], memberships)
-        named = distinct[copies[[*examples]]]
-        pooled[named] = memberships[[*examples]]
+        firsts, named = distinct[copies], [*examples]
+        np.add.at(pooled, firsts, memberships)
+        pooled[firsts[named]] = memberships[named]
         pooled, distinct = as_shares(pooled), np.sort(distinct)
-        pooled[distinct] = _none_empty(pooled[distinct], rows[distinct], ~np.isin(distinct, named))
-        wanted = pooled.argmax(axis=1)
+        free = ~np.isin(distinct, firsts[named])
+        pooled[distinct] = _none_empty(pooled[distinct], rows[distinct], free)
+        wanted = pooled[firsts].argmax(axis=1)
         size = max(FEWEST_AVERAGED, -(-len(distinct) // MOST_ANCHORS))
         clusters = [distinct[wanted[distinct] == cluster] for cluster in range(k)]
-        groups = [g for own in clusters for g in _groups(rows, _inliers(own, gaps), size)]
+        groups = [g for own in clusters for g in _groups(rows, _inliers(own, apart), size)]
         means = (_means(values, groups) for values in (latents, rows, pooled))
         pins = np.column_stack([checksums, wanted])
         self = cls(*means, weights, spacing, np.ones(()), np.ones(k), pins[named])  # type: ignore[call-arg, arg-type]

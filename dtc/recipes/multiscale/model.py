@@ -120,7 +120,7 @@ def evidence_kind(encoder: Encoder) -> type[WordEvidence] | type[MeanEvidence]:
 
 
 def usable_device(device: str) -> str:
-    """ "auto" is the CPU, where this recipe is done before PyTorch would have been imported."""
+    """The CPU unless a GPU is named: a fit is usually done before PyTorch would have loaded."""
     if device in ("auto", "cpu"):
         return "cpu"
     from dtc.model.device import resolve_device

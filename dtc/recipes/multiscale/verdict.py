@@ -25,9 +25,11 @@ KEPT_SERIES, KEPT_VALUES, FEWEST_KEPT = 600, 2**22, 20
 SMALL = 0.2  # a cluster is not judged against one under this share of its size, if another is left
 # Separations. The halves of white noise reach 2.3, and those of random walks 4.4.
 REPEATABLE, ABOVE_WHITE, ABOVE_WALKS = 1.5, 3, 5.5
-PLAIN, MANY = 0.8, 30  # a gap that such noise does not leave even between clusters of under so many
+# Noise leaves no stable gap between clusters of `MANY` series, nor a `PLAIN` one between smaller.
+PLAIN, MANY = 0.8, 30
 FEWEST_PLAIN = 10  # smaller clusters reach any of these by chance
 FEWEST_TESTED = 25  # series, from which a failure to beat chance means something
+RARE = 0.25  # the share of the series that change at any one step
 FOLLOWS_BLANKS = 0.1  # the share of the variance in what is missing, that lies between clusters
 
 WORDS = {"gap": "stable", "continuum": "continuum", "noise": "may be noise", None: "too few"}
@@ -53,6 +55,11 @@ class Observed(NamedTuple):
         order = np.lexsort((np.nansum(values[:, 0, :64], axis=1), labels))
         rows = even_sample(values, order, count, 0)
         return cls(dataset.take(rows), labels[rows])
+
+    def are_rare_events(self) -> bool:
+        """Such events come none, one or two to a series, which leaves wide gaps by chance alone."""
+        changes = np.abs(np.diff(self.dataset.values.astype(float))) > 0
+        return self.dataset.sample_values is None and changes.mean(axis=0).max() < RARE
 
     def differ(self, clusters: Sequence[int]) -> bool:
         """Whether the members of these clusters are more than draws of one random process."""
@@ -126,14 +133,11 @@ def judge(graphs: list[Graph], labels: np.ndarray, k: int, observed: Observed | 
     gaps, separations = np.array([measured[pair] for pair in pairs]).T
     wide = gaps >= np.where(np.minimum(sizes, sizes[rivals]) < MANY, PLAIN, STABLE)
     plain = (separations >= ABOVE_WALKS) | (wide & (separations >= ABOVE_WHITE))
+    real = plain[sizes >= FEWEST_PLAIN].any()
     if observed is None:  # a model of format 2, whose series are not at hand
-        real = plain.any() or gaps.max() >= WEAK
+        real = real or gaps.max() >= WEAK
     else:
-        # Rare events come none, one or two to a series, which leaves wide gaps by chance alone.
-        rare_events = (np.diff(observed.dataset.values) == 0).mean() > 0.5
-        real = plain[sizes >= FEWEST_PLAIN].any() and not rare_events
-        real = real or observed.differ(range(k))
-
+        real = (real and not observed.are_rare_events()) or observed.differ(range(k))
     if not real and len(labels) < FEWEST_TESTED and gaps.max() >= WEAK:
         return _untested(k)  # a gap among so few may be real, or may be chance
 
@@ -144,21 +148,19 @@ def judge(graphs: list[Graph], labels: np.ndarray, k: int, observed: Observed | 
             return "noise"
         if gaps[cluster] >= STABLE:
             return "gap"
-        distinct = separations[cluster] >= ABOVE_WHITE or observed is None
-        return (
-            "continuum" if distinct or (observed and observed.differ(pairs[cluster])) else "noise"
-        )
+        if observed and separations[cluster] < ABOVE_WHITE and not observed.differ(pairs[cluster]):
+            return "noise"
+        return "continuum"
 
     kinds = np.array([kind(cluster) for cluster in range(k)])
     holding = sizes * np.isin(kinds, ["gap", "continuum"])
-    score = float(gaps[labels].mean()) * real
+    gaps, has_groups = gaps * real, bool(holding.any())
+    score = float(gaps[labels].mean())
     overall: Kind = "gap" if score >= STABLE else "continuum"
     overall = overall if 2 * holding.sum() >= len(labels) else "noise"
-    verdict = SENTENCES[overall] if holding.any() else NO_GROUPS
+    verdict = SENTENCES[overall] if has_groups else NO_GROUPS
     words = tuple(WORDS[own] for own in kinds)
-    return Stability(
-        overall, verdict, score, (*(gaps * real).tolist(),), words, bool(holding.any())
-    )
+    return Stability(overall, verdict, score, tuple(gaps.tolist()), words, has_groups)
 
 
 def _untested(k: int) -> Stability:
