@@ -122,6 +122,18 @@ def test_an_unknown_frame_needs_a_normal_and_gives_no_position(tmp_path, frame):
     assert find_events(path, normal=(1, 0, 0)).x_gsm_re.isna().tolist() == [True]
 
 
+def test_limits_left_as_text_and_a_frame_left_as_a_code_are_ignored(tmp_path):
+    said = {"DEPEND_0": "Epoch", "UNITS": "nT", "VALIDMAX": " ", "COORDINATE_SYSTEM": "2"}
+    variables = {"Epoch": ("CDF_EPOCH", EPOCH, {}), "b_gsm": ("CDF_FLOAT", FIELD, said)}
+    (found,) = read_cdf(write(tmp_path / "b.cdf", variables))
+    assert (found.values.shape[2], found.channels[0]) == (len(FIELD), "x GSM")
+
+
+def test_a_file_of_fill_values_is_called_so(tmp_path):
+    with pytest.raises(InputError, match="it has only fill values"):
+        find_events(cluster(tmp_path, field=np.full_like(FIELD, -1e30)))
+
+
 def test_two_products_of_one_time_are_named_and_other_files_too(tmp_path, expected):
     cluster(tmp_path)
     cluster(tmp_path, "SPIN", field=-FIELD)

@@ -107,15 +107,15 @@ def _read(path: Path, wanted: list[str]) -> list[Dataset]:
 
 
 def _no_field(paths: list[Path], wanted: list[str]) -> InputError:
-    names = {name for path in paths[:20] if wanted and path.is_file() for name in field_names(path)}
-    cause = "holds no magnetic field: no CDF variable has three valid components in nT"
-    if names:
-        cause = f"has no {', '.join(wanted)}; {choose_from(sorted(names))}"
-    return InputError(f"{paths[0]}: {cause}")
+    names = sorted({name for path in paths[:20] if path.is_file() for name in field_names(path)})
+    if names and wanted and not any(word in name.lower() for word in wanted for name in names):
+        return InputError(f"{paths[0]}: has no {', '.join(wanted)}; {choose_from(names)}")
+    cause = "it has only fill values" if names else "no CDF variable has records of a vector in nT"
+    return InputError(f"{paths[0]}: holds no magnetic field: {cause}")
 
 
 def _refuse_rivals(spans: list[tuple[int, int, str]]) -> None:
     """Two products of the same time, such as Cluster's SPIN and FULL, are not mixed unasked."""
     for (_, end, one), (start, _, other) in pairwise(sorted(spans)):
         if start < end and one.replace("brst", "srvy") != other.replace("brst", "srvy"):
-            raise InputError(choose_from([one, other]))
+            raise InputError(f"two products overlap in time, and {choose_from([one, other])}")

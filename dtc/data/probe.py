@@ -147,7 +147,9 @@ def _require_model(field: Dataset, frame: str, usable: list[Dataset], found: lis
         return
     named = [f"{x.description} ({v.frame_of(x) or 'no frame named'})" for x in [field, *found]]
     cause = f"there is no position to go with the field {named[0]}"
-    remedy = "add a position in GSE or GSM, such as a THEMIS state file"
+    remedy = (
+        "add a position in GSE or GSM, such as a THEMIS state file or Cluster's CP_AUX_POSGSE_1M"
+    )
     if found:
         cause = f"the field {named[0]} and the position {named[1]} are not both in GSE or GSM"
         remedy = "if they are, say so with --frame GSE or --frame GSM (in Python, frame=)"

@@ -40,21 +40,19 @@ def measure(segment: Segment, grid: Grid, pulses: np.ndarray) -> np.ndarray:
     found["rising"], found["score"] = pulses["amplitude"] > 0, pulses["score"]
     found["position"] = segment.position[np.searchsorted(segment.time[:-1], found["time"])]
     covariances, enough = np.empty((len(found), 3, 3)), np.empty(len(found), bool)
+    b_l, b_m, b_n = np.ascontiguousarray(segment.b_lmn.T)
     spans = (_within(segment, found["time"], reach * widths) for reach in (2, 1, SURROUNDINGS))
-    for row, (one, pulse, *parts) in enumerate(zip(found, pulses, *spans, strict=True)):
-        inside, middle, around = (segment.b_lmn[part] for part in parts)
-        around = around[:: 1 + len(around) // 1000]
-        ordered = np.sort([*around.T[:2], _strength(around)])  # quicker than np.median
-        usual = (ordered[:, len(around) // 2] + ordered[:, (len(around) - 1) // 2]) / 2
-        one["peak_to_peak"] = np.ptp(inside[:, 2])
-        one["rise"] = _strength(inside).max() - usual[2]
-        one["core"] = _strength(middle[:, :2] - usual[:2]).max()
-        start, end = grid.span(pulse["centre"], pulse["width"])
-        one["near_edge"] = (
-            min(pulse["centre"] - start, end - pulse["centre"]) < CONTEXT * widths[row]
-        )
-        centred = inside - inside.mean(axis=0)
-        covariances[row], enough[row] = centred.T @ centred, len(inside) >= FEWEST_FOR_VARIANCE
+    for row, (one, pulse, own, middle, far) in enumerate(zip(found, pulses, *spans, strict=True)):
+        far = slice(far.start, far.stop, 1 + len(b_n[far]) // 1000)
+        around = np.sort([b_l[far], b_m[far], segment.strength[far]])  # quicker than np.median
+        usual = (around[:, around.shape[1] // 2] + around[:, (around.shape[1] - 1) // 2]) / 2
+        one["peak_to_peak"] = np.ptp(b_n[own])
+        one["rise"] = segment.strength[own].max() - usual[2]
+        one["core"] = np.hypot(b_l[middle] - usual[0], b_m[middle] - usual[1]).max()
+        start, end = grid.span(centre := pulse["centre"], pulse["width"])
+        one["near_edge"] = min(centre - start, end - centre) < CONTEXT * widths[row]
+        centred = segment.b_lmn[own] - segment.b_lmn[own].mean(axis=0)
+        covariances[row], enough[row] = centred.T @ centred, len(centred) >= FEWEST_FOR_VARIANCE
     variances, columns = np.linalg.eigh(covariances)
     least, _, most = np.moveaxis(columns * np.copysign(1, columns[:, 2:]), 2, 0)  # turned outward
     found["axes"] = np.stack([most, np.cross(least, most), least], axis=1)
@@ -75,7 +73,7 @@ def snippets(segment: Segment, candidates: np.ndarray) -> Iterator[np.ndarray]:
     for candidate, near in zip(candidates, spans, strict=True):
         seconds = SNIPPET_OFFSETS * candidate["duration"]
         known = (segment.time[near] - candidate["time"]) / SECOND
-        field = np.array([*segment.b_lmn[near].T, _strength(segment.b_lmn[near])])
+        field = np.array([*segment.b_lmn[near].T, segment.strength[near]])
         if (samples_a_point := len(known) // len(seconds)) > 1:
             field = uniform_filter1d(field, samples_a_point | 1)
         points = np.array([np.interp(seconds, known, b, np.nan, np.nan) for b in field]).T
@@ -91,7 +89,3 @@ def _within(
     first, after, last = np.searchsorted(segment.time, [times - reach, times, times + reach + 1])
     first, last = (np.minimum(first, after - 1) - more).clip(0), np.maximum(last, after + 1) + more
     return map(slice, first, last)
-
-
-def _strength(field: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("ij,ij->i", field, field))

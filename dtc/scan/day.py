@@ -85,7 +85,8 @@ def scan_day(
         resumes = time[(after := holes(time) + 1)]
         pauses = np.minimum(time[after - 1] + round(wait * SECOND), resumes - 1)
         spans.append(np.column_stack([np.append(span[0], resumes), np.append(pauses, span[1])]))
-        bins.append(overview_bins(time, segment.b_lmn[own], samples_a_bin, span[1]))
+        shown = np.array([segment.b_lmn[own, 2], segment.strength[own]]).T
+        bins.append(overview_bins(time, shown, samples_a_bin, span[1]))
         near = [event for event in listed if span[0] <= event.centre < span[1]]
         candidates.append(_candidates(without_spikes(segment), start, end, limits, near, faint))
         fields += snippets(segment, candidates[-1])

@@ -7,9 +7,8 @@ MOST_BINS = 900
 BIN = np.dtype([("start", "i8"), ("end", "i8"), ("low", "f4", 2), ("high", "f4", 2)])
 
 
-def overview_bins(time: np.ndarray, b_lmn: np.ndarray, samples: int, end: int) -> np.ndarray:
-    """A bin for every so many samples of a segment."""
-    values = np.array([b_lmn[:, 2], np.sqrt(np.einsum("ij,ij->i", b_lmn, b_lmn))]).T
+def overview_bins(time: np.ndarray, values: np.ndarray, samples: int, end: int) -> np.ndarray:
+    """A bin for every so many samples of `values` (n, 2): B_N and |B|."""
     first = np.arange(0, len(time), samples)
     return _bins(time[first], np.append(time[first[1:]], end), values, values, first)
 

@@ -110,11 +110,8 @@ def _read(cdf: cdflib.CDF, variable: Variable, path: Path) -> Dataset:
     values = np.atleast_2d(cdf.varget(variable.name))[:, :3]
     times = _times(cdf, variable, len(values))
 
-    def limit(name: str, default: float) -> np.ndarray:
-        return np.ravel(said.get(name, default))[:3].astype(values.dtype if name in said else float)
-
-    missing = values == limit("FILLVAL", np.nan)
-    missing |= (values < limit("VALIDMIN", -np.inf)) | (values > limit("VALIDMAX", np.inf))
+    fill, low, high = (_limit(said.get(key), values) for key in ("FILLVAL", "VALIDMIN", "VALIDMAX"))
+    missing = (values == fill) | (values < low) | (values > high)
     if (flag := MMS_FIELD.sub(r"\1_flag\2", variable.name)) in {*_names(cdf)} - {variable.name}:
         missing |= np.reshape(cdf.varget(flag), (-1, 1)) != 0
     about = {key.upper(): str(entries[0]) for key, entries in cdf.globalattsget().items()}
@@ -129,6 +126,12 @@ def _read(cdf: cdflib.CDF, variable: Variable, path: Path) -> Dataset:
         source=str(path),
         title=v.SIMULATED * (SIMULATED_ATTRIBUTE.upper() in about),
     )
+
+
+def _limit(given: Any, values: np.ndarray) -> np.ndarray | float:
+    """In the values' own precision. One that is absent, or left as text, rules out nothing."""
+    numbers = np.ravel(given)[:3]
+    return numbers.astype(values.dtype) if numbers.dtype.kind in "iuf" else np.nan
 
 
 def _times(cdf: cdflib.CDF, variable: Variable, count: int) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Samples of the field, joined, turned into boundary-normal coordinates and cut at their gaps."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -22,6 +23,10 @@ class Segment:
     position: np.ndarray  # (n, 3), GSM, Earth radii; NaN if it is not known
     simulated: bool = False
     normal: np.ndarray | None = None  # (3,), if a given normal replaced that of the model
+
+    @cached_property
+    def strength(self) -> np.ndarray:
+        return np.sqrt(np.einsum("ij,ij->i", self.b_lmn, self.b_lmn))
 
 
 def cadence(time: np.ndarray) -> float:

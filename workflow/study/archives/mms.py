@@ -52,7 +52,7 @@ class Archive:
         self.mirror = mirror
         self._cache = Path(cache).expanduser() / "mms"
         self._client = Client(Sources(**sources))
-        self._failing: set[str] = set()
+        self._last_source = ""
         self._answers: dict[object, dict[str, Path]] = {}
 
     @cached_property
@@ -81,21 +81,19 @@ class Archive:
         listed: dict[str, int] = {}
 
         def attempt(source: str, listing: Callable[[Query], _Listing]) -> dict[str, Path]:
-            self._failing.add(source)
             offers = listing(query)
             wanted = _select(query, offers)
             listed[source] = len(wanted)
             if not wanted:
-                self._failing.remove(source)
                 raise NotFound("it lists no such file")
             if len(wanted) < max(listed.values()):
                 raise NotFound(f"it lists only {len(wanted)} of {max(listed.values())} files")
             files = {path.name: self._download(path.name, *offers[path]) for path in wanted}
-            self._failing.remove(source)
+            self._last_source = source
             return files
 
         servers = [("SDC", sources.sdc, self._list_sdc), ("SPDF", sources.spdf, self._list_spdf)]
-        servers.sort(key=lambda server: server[0] in self._failing)  # ask one that has failed last
+        servers.sort(key=lambda server: server[0] != self._last_source)  # the other may be failing
         attempts = {name: partial(attempt, name, listing) for name, url, listing in servers if url}
         try:
             return self._client.first_source(str(query), attempts)
