@@ -235,10 +235,9 @@ def test_a_series_unlike_any_cluster_is_unusual_and_belongs_to_none(fitted):
 
 
 def test_noise_gets_doubtful_probabilities_and_a_latent_with_no_groups():
-    series = np.random.default_rng(0).normal(size=(200, 1, 64))
-    fitted = recipe.fit(series, Options(2))
-    assert np.median(fitted.model(series).max(axis=1)) < 0.8
-    assert silhouette_score(fitted.latents, fitted.labels) < 0.15
+    fits = [recipe.fit(series, Options(2)) for series in seeded().normal(size=(3, 200, 1, 64))]
+    assert np.median([model.assess(latents)[0].max(axis=1) for model, latents in fits]) < 0.8
+    assert max(silhouette_score(fitted.latents, fitted.labels) for fitted in fits) < 0.15
 
 
 @pytest.mark.parametrize(("unit", "offset"), [(1e-9, 0), (1e9, 0), (1, 1e9), (1e200, 0)])

@@ -91,6 +91,23 @@ use rule trials as benchmark_field with:
         **step("benchmark.field", reads=FIELD, **OURS),
 
 
+use rule job as ablation with:
+    """Score the default recipe with each of its parts removed in turn."""
+    input:
+        series=expand(PREPARED["series"], dataset=UCR_SETS),
+        truths=expand(PREPARED["truth"], dataset=UCR_SETS),
+        uea=ancient([*UEA.values()]),
+        field=ancient(FIELD),
+        groups=ancient(GROUPS),
+    output:
+        csv=f"{BENCHMARK}/ablation.csv",
+        md=f"{BENCHMARK}/ablation.md",
+    params:
+        **step("benchmark.ablation", reads=[*UEA.values(), *FIELD, GROUPS], watch=UCR_SETS),
+    resources:
+        **needs(minutes=30),
+
+
 use rule trials as benchmark_peers with:
     """Time and score k-Shape, KASBA and k-means on one UCR set."""
     input:

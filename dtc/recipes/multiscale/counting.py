@@ -13,6 +13,10 @@ COUNTS = (*range(2, 21), 23, 26, 30, 35, 40, 45, 52, 60, 70)
 SAMPLE = 1300
 DEPTH = 10
 TEMPERATURE = 0.025
+# The three powers in a number's merit.
+SECONDED = 0.4  # of the agreement with the nearest other view
+FINER = 0.08  # of the number, since any merger of true groups is as well supported as they are
+STEP = 0.1  # of the ratio between the heights of the merges on either side of the cut
 
 
 def count_evidence(graphs: list[Graph], distinct: int) -> dict[int, float]:
@@ -48,11 +52,9 @@ def _ward(latents: np.ndarray) -> np.ndarray:
 def _best_cut(graphs: list[Graph], trees: list[np.ndarray], k: int) -> tuple[np.ndarray, float]:
     """The best of the trees' partitions into k, and its merit against those into other numbers."""
     labels = np.stack([fcluster(tree, k, "maxclust") - 1 for tree in trees])
-    best = int(judge(graphs, labels, k).argmax())
-    chosen = labels[best][None]
-    supported = support(graphs, chosen, k).max()
-    seconded = np.sort(adjusted_rand(labels, chosen[0], k))[-2].clip(0.01)
-    heights = trees[best][::-1, 2]
-    drop = np.clip(heights[k - 2] / max(heights[k - 1], 1e-9), 1, 5)
-    # True groups and any merger of them are equally well supported, so k favours the finer.
-    return chosen[0], float(supported * seconded**0.4 * k**0.08 * drop**0.1)
+    chosen = labels[judge(graphs, labels, k).argmax()]
+    supported, agreement = support(graphs, chosen[None], k).max(), adjusted_rand(labels, chosen, k)
+    seconded = max(np.sort(agreement)[-2], 0.01)
+    steps = np.array([tree[1 - k, 2] / max(tree[-k, 2], 1e-9) for tree in trees])
+    drop = steps[agreement >= agreement.max()].max().clip(1, 5)
+    return chosen, float(supported * seconded**SECONDED * k**FINER * drop**STEP)

@@ -8,11 +8,18 @@ import numpy as np
 from dtc.features.arrays import one_hot, squared_distances
 from dtc.features.graph import Graph, explained
 from dtc.features.kmeans import k_means
+from dtc.recipes.multiscale.likeness import POINTWISE
 from dtc.recipes.multiscale.partition import share_votes
 from dtc.recipes.multiscale.proposals import Proposals
 
+FEWEST_FOR_A_VOTE = 10  # series in a cluster
 RUNS = 8  # of k-means, each with its own restarts
 RESAMPLED = 0.8  # the share of the series in each of the fits that give the probabilities
+
+
+def suits(by: str, n: int, k: int) -> bool:
+    """Prices go to the vote if enough, since k-means sorts them by how they follow the market."""
+    return by in POINTWISE and (by != "changes" or n < FEWEST_FOR_A_VOTE * k)
 
 
 def tightest(graphs: list[Graph], k: int) -> np.ndarray:

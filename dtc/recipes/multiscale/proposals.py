@@ -21,8 +21,11 @@ from dtc.features.parallel import in_parallel
 DEPTHS = (3, 10, 40)  # steps of diffusion: compact clusters need few, and winding ones many
 PLAIN_DEPTH = 10
 SPARE_COMPONENTS = 8  # diffusion wipes out all but about k directions, so few more are carried
-OWN_SHARE = 0.02  # of a row, kept through diffusion so that distinct series stay distinct
 JUDGING_NEIGHBOURS = 3
+# The three powers in a proposal's score.
+SURENESS = 4  # of each view's support, so that one that is sure outweighs several that are not
+EVENNESS = 0.35  # of the sizes' entropy, since shaving off a few series cuts few edges
+VARIANCE = -0.1  # of the explained variance, since so does a cut across any cloud's widest axis
 TEMPERATURE = 0.025  # a proposal that scores 2.5% less has 1/e of the weight
 STARTS = 6
 VOTING_ROUNDS = 5
@@ -72,9 +75,8 @@ def sources(graphs: list[Graph], walks: list[csr_array]) -> list[tuple[np.ndarra
 def principal(rows: np.ndarray, count: int) -> np.ndarray:
     """The scores of `rows` on their first `count` principal components."""
     centred = rows - rows.mean(axis=0)
-    return centred @ np.linalg.eigh((centred.T @ centred).astype(float))[1][
-        :, : -count - 1 : -1
-    ].astype(rows.dtype)
+    axes = np.linalg.eigh((centred.T @ centred).astype(float)).eigenvectors[:, ::-1]
+    return centred @ axes[:, :count].astype(rows.dtype)
 
 
 def diffused(rows: np.ndarray, walk: csr_array, depths: tuple[int, ...]) -> list[np.ndarray]:
@@ -82,8 +84,7 @@ def diffused(rows: np.ndarray, walk: csr_array, depths: tuple[int, ...]) -> list
     moved, latents = rows, []
     for steps in np.diff(depths, prepend=0):
         moved = diffuse(moved, walk, steps)
-        directions = unit(moved - moved.mean(axis=0), 1e-3)
-        latents.append(directions + OWN_SHARE * rows)
+        latents.append(unit(moved - moved.mean(axis=0), 1e-3))
     return latents
 
 
@@ -98,11 +99,9 @@ def judge(graphs: list[Graph], labels: np.ndarray, k: int) -> np.ndarray:
     """(p,): how well the graphs support each partition (p, n)."""
     sizes = shares(labels, k)
     evenness = -(sizes * np.log(sizes.clip(1e-9))).sum(axis=1) / np.log(max(k, 2))
-    # In a mean of fourth powers, one view that is sure outweighs several that are not.
-    scores = (support(graphs, labels, k).clip(1e-3) ** 4).mean(axis=1) ** 0.25 * evenness**0.35
-    # Cutting across the widest axis of any cloud severs few edges, so such a cut proves less.
+    scores = (support(graphs, labels, k).clip(1e-3) ** SURENESS).mean(axis=1) ** (1 / SURENESS)
     variance = np.stack([explained(graph.rows, labels, k) for graph in graphs]).mean(axis=0)
-    scores *= variance.clip(1e-3) ** -0.1
+    scores *= evenness**EVENNESS * variance.clip(1e-3) ** VARIANCE
     return (scores * np.where((sizes > 0).all(axis=1), 1, 1e-3)).clip(1e-9)
 
 

@@ -17,11 +17,10 @@ from dtc.recipes.base import Fitted, Model, Options
 from dtc.recipes.multiscale.counting import COUNTS
 from dtc.recipes.multiscale.guidance import Examples, follow
 from dtc.recipes.multiscale.islands import SMALLEST, find_islands
-from dtc.recipes.multiscale.likeness import POINTWISE
 from dtc.recipes.multiscale.model import RecipeModel, usable_device
 from dtc.recipes.multiscale.older import Format1Model, Format2Model
 from dtc.recipes.multiscale.partition import best_partition, partition
-from dtc.recipes.multiscale.pointwise import tightest
+from dtc.recipes.multiscale.pointwise import suits, tightest
 from dtc.recipes.multiscale.structure import ranked as ranked
 from dtc.recipes.multiscale.survey import Survey, survey
 from dtc.recipes.multiscale.verdict import with_shared_blanks as with_shared_blanks
@@ -90,10 +89,12 @@ def _divide(
     series: np.ndarray, graphs: list[Graph], islands: list[np.ndarray], k: int | None, by: str
 ) -> tuple[np.ndarray, dict[int, float]]:
     """Label-free memberships and, where `k` is to be chosen, the evidence for each number."""
+    n = len(graphs[0].rows)
     if k:
-        return tightest(graphs, k) if by in POINTWISE else partition(graphs, k, islands), {}
+        return tightest(graphs, k) if suits(by, n, k) else partition(graphs, k, islands), {}
     memberships, evidence = best_partition(graphs, islands, count_distinct(series, COUNTS[-1]))
-    return tightest(graphs, memberships.shape[1]) if by in POINTWISE else memberships, evidence
+    k = memberships.shape[1]
+    return tightest(graphs, k) if suits(by, n, k) else memberships, evidence
 
 
 def _strangers(fitted: Fitted[RecipeModel], sample: np.ndarray) -> np.ndarray:
