@@ -10,7 +10,7 @@ from dtc.recipes.multiscale.proposals import diffused, judge, reach, sources, su
 from dtc.verdict import FEWEST_PER_CLUSTER
 
 COUNTS = (*range(2, 21), 23, 26, 30, 35, 40, 45, 52, 60, 70)
-SAMPLE = 1300
+SAMPLE = 1000
 DEPTH = 10
 TEMPERATURE = 0.025
 # The three powers in a number's merit.
@@ -33,9 +33,10 @@ def count_evidence(graphs: list[Graph], distinct: int) -> dict[int, float]:
         return {}
     width = max(4, reach(n, 10))
     walks = [mutual_walk(graph.neighbours[:, : 2 * width]) for graph in graphs]
-    trees = in_parallel(
-        lambda source: _ward(diffused(*source, (DEPTH,))[0]), sources(graphs, walks)
-    )
+    latents = [diffused(*source, (DEPTH,))[0] for source in sources(graphs, walks)]
+    if len(graphs) == 1:  # joined with itself, a lone view would second its every cut
+        latents[1] = graphs[0].offsets[:, :-1]
+    trees = in_parallel(_ward, latents)
     partitions, merits = zip(*(_best_cut(graphs, trees, k) for k in counts), strict=True)
     labels = np.stack(partitions)
     plausible = softmax(np.log(np.maximum(merits, 1e-9)) / TEMPERATURE)
@@ -56,5 +57,5 @@ def _best_cut(graphs: list[Graph], trees: list[np.ndarray], k: int) -> tuple[np.
     supported, agreement = support(graphs, chosen[None], k).max(), adjusted_rand(labels, chosen, k)
     seconded = max(np.sort(agreement)[-2], 0.01)
     steps = np.array([tree[1 - k, 2] / max(tree[-k, 2], 1e-9) for tree in trees])
-    drop = steps[agreement >= agreement.max()].max().clip(1, 5)
+    drop = steps[agreement >= 0.9 * agreement.max()].clip(1, 5).mean()
     return chosen, float(supported * seconded**SECONDED * k**FINER * drop**STEP)

@@ -8,18 +8,18 @@ import numpy as np
 from dtc.features.arrays import one_hot, squared_distances
 from dtc.features.graph import Graph, explained
 from dtc.features.kmeans import k_means
-from dtc.recipes.multiscale.likeness import POINTWISE
 from dtc.recipes.multiscale.partition import share_votes
 from dtc.recipes.multiscale.proposals import Proposals
 
 FEWEST_FOR_A_VOTE = 10  # series in a cluster
 RUNS = 8  # of k-means, each with its own restarts
+FEW, RANDOM_STARTS = 50, 32  # few long series have many near-best partitions, which k-means misses
 RESAMPLED = 0.8  # the share of the series in each of the fits that give the probabilities
 
 
-def suits(by: str, n: int, k: int) -> bool:
+def suits(by: str, graphs: list[Graph], k: int) -> bool:
     """Prices go to the vote if enough, since k-means sorts them by how they follow the market."""
-    return by in POINTWISE and (by != "changes" or n < FEWEST_FOR_A_VOTE * k)
+    return len(graphs) == 1 and (by != "changes" or len(graphs[0].rows) < FEWEST_FOR_A_VOTE * k)
 
 
 def tightest(graphs: list[Graph], k: int) -> np.ndarray:
@@ -29,7 +29,10 @@ def tightest(graphs: list[Graph], k: int) -> np.ndarray:
     if k == 1:
         return np.ones((n, 1), np.float32)
     runs = k_means(np.stack([points] * RUNS), k, generator)[1]
-    labels = _polished(points, runs[explained(points, runs, k).argmax()], k)
+    starts = [generator.permutation(n) % k for _ in range(RANDOM_STARTS * (n <= FEW))]
+    starts.append(runs[explained(points, runs, k).argmax()])
+    runs = np.stack([_polished(points, start, k) for start in starts])
+    labels = runs[explained(points, runs, k).argmax()]
     samples = generator.random((RUNS, n)).argsort()[:, : max(k, int(RESAMPLED * n))]
     centroids = k_means(points[samples], k, generator)[0]
     resampled = squared_distances(points, centroids).argmin(axis=2)

@@ -21,6 +21,7 @@ from dtc.features.parallel import in_parallel
 DEPTHS = (3, 10, 40)  # steps of diffusion: compact clusters need few, and winding ones many
 PLAIN_DEPTH = 10
 SPARE_COMPONENTS = 8  # diffusion wipes out all but about k directions, so few more are carried
+OWN_SHARE = 0.02  # of a row, kept through diffusion so that distinct series stay distinct
 JUDGING_NEIGHBOURS = 3
 # The three powers in a proposal's score.
 SURENESS = 4  # of each view's support, so that one that is sure outweighs several that are not
@@ -84,7 +85,7 @@ def diffused(rows: np.ndarray, walk: csr_array, depths: tuple[int, ...]) -> list
     moved, latents = rows, []
     for steps in np.diff(depths, prepend=0):
         moved = diffuse(moved, walk, steps)
-        latents.append(unit(moved - moved.mean(axis=0), 1e-3))
+        latents.append(unit(moved - moved.mean(axis=0), 1e-3) + OWN_SHARE * rows)
     return latents
 
 

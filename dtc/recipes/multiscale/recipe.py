@@ -89,12 +89,11 @@ def _divide(
     series: np.ndarray, graphs: list[Graph], islands: list[np.ndarray], k: int | None, by: str
 ) -> tuple[np.ndarray, dict[int, float]]:
     """Label-free memberships and, where `k` is to be chosen, the evidence for each number."""
-    n = len(graphs[0].rows)
     if k:
-        return tightest(graphs, k) if suits(by, n, k) else partition(graphs, k, islands), {}
+        return tightest(graphs, k) if suits(by, graphs, k) else partition(graphs, k, islands), {}
     memberships, evidence = best_partition(graphs, islands, count_distinct(series, COUNTS[-1]))
     k = memberships.shape[1]
-    return tightest(graphs, k) if suits(by, n, k) else memberships, evidence
+    return tightest(graphs, k) if suits(by, graphs, k) else memberships, evidence
 
 
 def _strangers(fitted: Fitted[RecipeModel], sample: np.ndarray) -> np.ndarray:

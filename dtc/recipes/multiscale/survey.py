@@ -33,7 +33,8 @@ def survey(
 
     `draw` numbers the kernels' draw, and `starts` say when each series begins.
     """
-    views, (_, channels, length) = views_for(by), series.shape
+    _, channels, length = series.shape
+    views = views_for(by, length)
     describer = Describer(channels, length, views, by)
     describer.device = device
     if drift := describer.likeness.drift:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dtc.data.centring import centred
+from dtc.features.uneven import SPARSE_POINTS, rhythm_units
 from dtc.features.words import TAPS, Scale, run_means
 from dtc.recipes.multiscale.likeness import PATTERN_VIEWS, POINTWISE, Likeness
 
@@ -15,8 +16,10 @@ MAX_POINTS_ALONE = 16384  # where it is the only view
 FAR = 10  # times the typical size, past which a series is drawn in
 
 
-def views_for(by: str) -> tuple[str, ...]:
-    return ("values",) if by in POINTWISE else PATTERN_VIEWS if by == "pattern" else VIEWS
+def views_for(by: str, length: int) -> tuple[str, ...]:
+    if by in POINTWISE or (by == "samples" and length <= SPARSE_POINTS):
+        return ("values",)
+    return PATTERN_VIEWS if by == "pattern" else VIEWS
 
 
 class Describer:
@@ -27,10 +30,9 @@ class Describer:
     ) -> None:
         self.views, self.device = list(views), "cpu"
         self.likeness = Likeness(by, channels, length)
-        self.scales = (
-            [] if by in POINTWISE else _scales(channels, length, words, "sized words" in views)
-        )
-        most = MAX_POINTS_ALONE if by in POINTWISE else MAX_POINTS
+        alone = len(views_for(by, length)) == 1
+        self.scales = [] if alone else _scales(channels, length, words, "sized words" in views)
+        most = MAX_POINTS_ALONE if alone else MAX_POINTS
         self.points = min(length, max(8, most // channels))
         # `radius` is a typical series' distance from the centre, and `deviation` from its own mean.
         self.centre, self.radius, self.deviation = np.ones((3, channels, 1))
@@ -56,8 +58,8 @@ class Describer:
         self.radius, self.deviation = _typical_size(x - self.centre), _typical_size(centred(x))
         if self.likeness.by == "level":  # channels in unlike units count alike
             self.radius = _deviation(x[..., 0])
-        if self.likeness.by == "period":  # its measures are on one scale already
-            self.radius = np.ones_like(self.radius)
+        if self.likeness.by == "period":
+            self.radius = rhythm_units(x[..., 0])[:, None]
         shapes = self.shapes(x)
         for scale in self.scales:
             scale.draw(x.shape[1], random)
