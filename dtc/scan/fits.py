@@ -47,8 +47,8 @@ class Grid:
 
     def nearest(self, seconds: np.ndarray) -> np.ndarray:
         """The index of each time; beyond either end, that of the end."""
-        index = np.rint(seconds / self.step).astype(np.int64) - self.first
-        return np.minimum(np.maximum(index, 0), self.field.shape[1] - 1)
+        index = np.rint(seconds / self.step) - self.first
+        return index.clip(0, self.field.shape[1] - 1).astype(np.int64)
 
 
 @dataclass(frozen=True)

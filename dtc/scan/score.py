@@ -39,9 +39,8 @@ def score_peaks(peaks: Peaks, min_score: float) -> tuple[Peaks, np.ndarray]:
     peaks, scores = peaks[hopeful], scores[hopeful]
     if not len(scores):
         return peaks, scores
-    contrast = np.abs(peaks.amplitude) / _median(np.abs(peaks.fit.amplitude[_far(peaks)])).clip(
-        TINY
-    )
+    usual = _median(np.abs(peaks.fit.amplitude[_far(peaks)]))
+    contrast = np.abs(peaks.amplitude) / usual.clip(TINY)
     scores *= ((contrast / USUAL_CONTRAST) ** 0.25).clip(0, MOST_CLARITY)
     # A sine's amplitude is √2 times its median size, and it repeats on both sides.
     alone = (1 - np.maximum(np.sqrt(2) / contrast, _echo(peaks))).clip(0, 1)
@@ -59,10 +58,10 @@ def _size(peaks: Peaks) -> np.ndarray:
     so nothing is left of a swing that is half a step.
     """
     fit, amplitude = peaks.fit, np.abs(peaks.amplitude)
+    b_n = fit.grid.field[2, fit.around(peaks.centre, -12, 12)] * np.sign(peaks.amplitude)[:, None]
 
     def rising(first: float, last: float) -> np.ndarray:
-        b_n = fit.grid.field[2, fit.around(peaks.centre, first, last)]
-        return b_n * np.sign(peaks.amplitude)[:, None]
+        return b_n[:, int((12 + first) * STEPS_PER_WIDTH) : int((12 + last) * STEPS_PER_WIDTH) + 1]
 
     swing = (rising(0, 0.75).max(axis=1) - rising(-0.75, 0).min(axis=1)) / 2
     before, after = rising(-4, -2.5).mean(axis=1), rising(2.5, 4).mean(axis=1)
