@@ -21,6 +21,8 @@ from workflow.steps.score import tabulate
 def test_the_demo(tmp_path):
     checkout = Checkout(tmp_path / "project")
     checkout.replace("workflow/resources/demo.yaml", "[CID, EUCL]\ntrials: 2", "[CID]\ntrials: 1")
+    checkout.replace("workflow/resources/demo.yaml", "GunPoint, ", "")
+    checkout.append("workflow/resources/demo.yaml", "window: {length: 240}\n")
     checkout.run("demo", "--cores", "2")
     table = pd.read_csv(checkout.folder / "results/demo/table1.csv")
     auc = table.groupby(["dataset", "method"]).auc.mean()

@@ -1,4 +1,4 @@
-"""Jobs that are forked from a process with torch loaded."""
+"""Jobs that are forked from a process with the libraries loaded."""
 
 import os
 import subprocess
@@ -18,10 +18,11 @@ import os, sys, time
 from workflow.wiring import warm
 
 def job(arguments):
-    print(os.getpid(), os.environ["WORD"], "torch" in sys.modules, flush=True)
+    print(os.getpid(), os.environ["WORD"], "wave" in sys.modules, flush=True)
     time.sleep(float(arguments[0]))
     return 3
 
+warm.LIBRARIES = ["wave"]
 warm.serve(job)
 """
 CLIENT = "import sys; from workflow.wiring import warm; sys.exit(warm.delegate(sys.argv[1:]) or 7)"
@@ -52,7 +53,7 @@ def client(tmp_path_factory):
             server.terminate()
 
 
-def test_a_fork_has_torch_and_the_jobs_variables_output_and_status(client):
+def test_a_fork_has_the_libraries_and_the_jobs_variables_output_and_status(client):
     job = client(0)
     assert job.communicate()[0].split()[1:] == ["mine", "True"] and job.returncode == 3
 

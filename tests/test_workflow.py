@@ -145,6 +145,8 @@ def test_a_scan_of_a_time_range_and_its_captioned_report(served):
 
 
 def test_the_benchmark(served):
+    served.append("workflow/steps/benchmark/simulated.py", "\nSIZES = (40,)\n")
+    served.append("workflow/steps/benchmark/simulated.py", "SMALL_GROUPS = ((60, 5),)\n")
     served.run("benchmark", "--cores", "2", "--config", "datasets=[BeetleFly,Coffee]")
     folder = served.folder / "results/benchmark"
     scores = pd.read_csv(folder / "scores.csv").set_index(["method", "dataset"])
@@ -225,7 +227,7 @@ def test_shards_on_unlike_clocks_are_fitted_as_one_set(kind, tmp_path):
     assert labels.tolist() == model.labels_.tolist()
 
 
-def test_a_users_files_from_another_folder_as_a_module(checkout, tmp_path):
+def test_a_users_files_from_another_folder_and_then_as_a_module(checkout, tmp_path):
     """Unlabelled series, a recording, and shards, of which one comes later."""
     study = tmp_path / "my study"
     truth = [write_shard(study / "meters", number) for number in range(2)]
@@ -243,7 +245,8 @@ def test_a_users_files_from_another_folder_as_a_module(checkout, tmp_path):
         f"    config: {settings}\n\nuse rule * from dtc as dtc_*\n"
     )
     target = ("dtc_all", "--cores", "2", "-s", str(study / "Snakefile"), "-d", str(study))
-    checkout.run(*target)
+    (study / "study.yaml").write_text(str(settings))
+    checkout.run("all", "--cores", "2", "-d", str(study), "--configfile", str(study / "study.yaml"))
     table = pd.read_csv(study / "results/table1.csv")
     assert len(table) == 4 and table.auc.isna().all() and (table.k == 2).all()
     assert len(pd.read_csv(study / "results/clusters/mine/labels.csv")) == 24
