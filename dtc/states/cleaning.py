@@ -116,7 +116,7 @@ def steadied(values: np.ndarray) -> np.ndarray:
     """Less any smooth cycle and straight drift, which would hide the steps beneath them.
 
     A curve is taken out if that halves the usual change between blocks. The curve that fits a
-    level which switches, however regularly, only adds to it.
+    level which switches, however regularly, adds to that change between short blocks.
     """
     size = -(-len(values) // 2**14)
     means, padded = block_means(values, size), 8 * fft.next_fast_len(len(values) // size + 1)
@@ -125,11 +125,12 @@ def steadied(values: np.ndarray) -> np.ndarray:
     def take_out(curve: np.ndarray, span: float) -> None:
         nonlocal values, means
         rest = means - block_means(curve, size)
-        for width in (max(1, int(span / 8)), max(1, int(span / 32))):
-            new, old = (np.median(np.abs(np.diff(block_means(m, width)))) for m in (rest, means))
-            if new < old / 2:
-                values, means = values - curve, rest
-                return
+        new, old = (
+            np.array([_usual_change(one, max(1, int(span / parts))) for parts in (8, 32)])
+            for one in (rest, means)
+        )
+        if (new <= old).all() and (new < old / 2).any():
+            values, means = values - curve, rest
 
     spectrum = fft.rfft(means - means.mean(), padded)[: padded // 16] * 2 / len(means)
     heights = np.abs(spectrum)
@@ -142,3 +143,7 @@ def steadied(values: np.ndarray) -> np.ndarray:
     slope = float(np.median(np.diff(block_means(means, width)))) / width
     take_out(slope * (blocks - len(means) / 2), len(means) / 2)
     return values
+
+
+def _usual_change(values: np.ndarray, width: int) -> float:
+    return float(np.median(np.abs(np.diff(block_means(values, width)))))

@@ -7,7 +7,7 @@ import numpy as np
 
 from dtc.states import shapes, switches
 from dtc.states.blocks import held, run_edges
-from dtc.states.profile import FEATURES
+from dtc.states.profile import FEATURES, MARGIN
 from dtc.states.switches import SHARP, SMOOTH, Switch, best_switch, bits
 from dtc.states.traces import FEWEST_STEPS, WORDS, Traces
 
@@ -21,8 +21,8 @@ FIRST_EVIDENCE, EVIDENCE = 0.035, 0.05  # that nearest neighbours need for a div
 FINER = 0.78  # the sharpness that this takes on the same level;
 BLUNTER, OTHER = 0.06, (0.8, 0.84)  # on another trace, nearly the coarser one's, within bounds,
 LONE = 0.1  # and this much more, shared among its changes.
-FAINTER = 0.3  # It needs this share of the first division's distance,
-RARE, CERTAIN = 0.03, 0.9  # and this share of the recording on each side, unless it is this sharp.
+FAINTER = 0.3  # There it also needs this share of the first division's distance.
+RARE, CERTAIN = 0.03, 0.9  # With a smaller share of the recording on a side, it must be this sharp.
 FASTER = 6  # With this many times the changes, it is only the state's own rhythm.
 NO_DIRECTION, NO_WALLS = np.zeros(FEATURES, np.float32), np.empty(0, int)
 
@@ -133,7 +133,7 @@ def _counts(offer: Offer, made: list[Offer]) -> bool:
     if not coarser.rank[0] or offer.changes > FASTER * (coarser.changes + 1):
         return False
     if level and division.trace == coarser.proposal.division.trace:
-        return sharpness > FINER
+        return sharpness > (FINER if offer.smaller > RARE else CERTAIN)
     needed = np.clip(coarser.proposal.sharpness - BLUNTER, *OTHER) + LONE / offer.changes
     plain = sharpness > (needed if offer.smaller > RARE else CERTAIN)
     alike = division.trace == coarser.proposal.division.trace == WORDS
@@ -149,7 +149,9 @@ def _offers(
     own = np.flatnonzero(steps.take(places, mode="clip") == traces.middles)
     words = traces.words[own]
     words -= words.sum(axis=0) / max(1, len(own))
-    by_words = () if traces.smooth else _by_words(traces, state, own, words, min_steps)
+    # The words of brief visits tell only what came before and after them.
+    brief = len(steps) < 2 * MARGIN * np.count_nonzero(np.diff(steps) > 1)
+    by_words = () if brief or traces.smooth else _by_words(traces, state, own, words, min_steps)
     for proposal in [*_by_channels(traces, state, steps, min_steps), *by_words]:
         division, sharpness, level, halves = proposal
         if not (halves or forced or sharpness > SHARP):

@@ -54,7 +54,7 @@ class Model:
         numbers = (
             np.unique(labels[run_edges(labels)[:-1]], return_index=True)[1].argsort().argsort()
         )
-        limits = _limits(observed, labels, usual_move)
+        limits = _limits(observed, labels, usual_move, divisions)
         model = cls(units, pace, usual_move, full, profiler, min_steps, divisions, numbers, limits)
         return model, held(numbers[labels], kept)
 
@@ -134,15 +134,18 @@ def _means(values: np.ndarray) -> np.ndarray:
         return block_means(np.nan_to_num(values), WINDOW) / block_means(~np.isnan(values), WINDOW)
 
 
-def _limits(observed: Observed, labels: np.ndarray, usual_move: np.ndarray) -> np.ndarray:
+def _limits(
+    observed: Observed, labels: np.ndarray, usual_move: np.ndarray, divisions: list[Division]
+) -> np.ndarray:
     """The range of each state's windows, widened on both sides."""
-    limits = []
-    for state in range(labels.max() + 1):
-        windows = _windows(observed, np.flatnonzero(labels == state), usual_move)
-        limits.append([np.fmin.reduce(windows, axis=1), np.fmax.reduce(windows, axis=1)])
-    low, high = np.swapaxes(limits, 0, 1)
-    count = len(usual_move)
-    whole = np.fmax.reduce(high) - np.fmin.reduce(low)
-    margin = (high - low) / 2 + ROUGHER
-    margin[:, :count] = (high - low)[:, :count] + usual_move + whole[:count] / 20
+    states, count = range(len(divisions) + 1), len(usual_move)
+    windows = [_windows(observed, np.flatnonzero(labels == state), usual_move) for state in states]
+    low, high = (np.array([end.reduce(w, axis=1) for w in windows]) for end in (np.fmin, np.fmax))
+    # A channel that tells no states apart may do in any state what it did in some state.
+    telling = [one.trace % count for one in divisions if 0 <= one.trace < 2 * count]
+    own = np.isin(np.arange(low.shape[1]) % count, telling)
+    least, most = np.fmin.reduce(low), np.fmax.reduce(high)
+    low, high = np.where(own, low, least), np.where(own, high, most)
+    margin = (high - low) / 4 + ROUGHER
+    margin[:, :count] = (high - low + (most - least) / 20)[:, :count] + usual_move
     return np.stack([low - margin, high + margin], axis=-1)
