@@ -23,7 +23,7 @@ from dtc.features.cycles import Cycle
 from dtc.features.summaries import SUMMARIES, summary_for
 from dtc.groupings import Groupings
 from dtc.recipes import LIKENESSES, METRIC_NAMES, RECIPES, recipe_module
-from dtc.recipes.base import Options
+from dtc.recipes.base import Model, Options
 from dtc.selection import fit_best
 from dtc.unusual import SIZED, Usual
 from dtc.verdict import Stability
@@ -261,9 +261,9 @@ class Clusterer:
                 one = Clusterer(**settings | {"by": by})
                 return one, one._fit(given, kept, examples if guided else {})
 
-            def attempt(by: str) -> tuple[np.ndarray, Stability | None]:
+            def attempt(by: str) -> tuple[np.ndarray, Model]:
                 one, _ = fit(by, bool(examples))
-                return one.labels_[kept.rows], one.stability_
+                return one.labels_[kept.rows], one.model_
 
             if self.recipe == "multiscale":
                 by_level = not (self.normalize or examples)  # examples may ask for anything

@@ -12,21 +12,23 @@ from dtc.features.sampling import spaced_rows
 from dtc.features.uneven import own_samples, periodic_share
 from dtc.groupings import alike
 from dtc.recipes.multiscale.drift import AROUND, running_median, runs_of, time_order
-from dtc.verdict import Stability
+from dtc.recipes.multiscale.gaps import nearest_clusters, separation
+from dtc.recipes.multiscale.model import RecipeModel
 
 DRIFTING = 0.1  # the share of the variance that lies in the drift
 LEVELLED = 0.9  # the share of the variance that lies between the series' means
 SHORTEST_WALK = 40
-STRAYS = 0.1  # the windows on the wrong side of a lasting change, over those on its shorter side
+CLEAR = 4  # a separation, in deviations, that slices of a cloud seldom reach
+STRAYS = 0.02  # the windows on the wrong side of a lasting change, over those on its shorter side
 GRADES = {"gap": 2, "continuum": 1, "noise": 0, None: 0}
 
-Attempt = Callable[[str], tuple[np.ndarray, Stability]]
+Attempt = Callable[[str], tuple[np.ndarray, RecipeModel]]
 
 
 def ranked(by: str, dataset: Dataset, by_level: bool, attempt: Attempt) -> list[str]:
     """The likenesses whose groupings are worth offering, the best first.
 
-    `attempt` gives the labels and the verdict of a fit by one of them.
+    `attempt` gives the labels and the model of a fit by one of them.
     """
     some = dataset.take(spaced_rows(dataset.values, 128))
     if _is_uneven(some):
@@ -55,23 +57,35 @@ def _noticed(dataset: Dataset, some: Dataset, by_level: bool) -> str:
 
 
 def _overall_wins(by: str, dataset: Dataset, attempt: Attempt) -> bool:
-    """A structure may be there and yet not be what sets groups apart. The verdicts tell."""
+    """A structure may be there, and yet not be what sets groups apart."""
     try:
-        labels, verdict = attempt(by)
+        labels, model = attempt(by)
     except InputError:  # too few series differ in this way
         return True
-    if verdict.kind == "gap" and by != "recurring":
+    clear = _grade(model) == GRADES["gap"] or (by != "level" and _separation(model) > CLEAR)
+    if clear and by != "recurring":
         return False
     plain_labels, plain = attempt("overall")
     if alike(labels, plain_labels):
         return False
-    if (
-        by == "recurring"
-        and plain.kind == "gap"
-        and _lasting(plain_labels[time_order(dataset.starts, len(labels))])
-    ):
+    in_order = plain_labels[time_order(dataset.starts, len(labels))]
+    if by == "recurring" and _grade(plain) == GRADES["gap"] and _lasting(in_order):
         return True
-    return by == "level" or GRADES[plain.kind] > GRADES[verdict.kind]
+    return not clear and (by == "level" or _grade(plain) > _grade(model))
+
+
+def _grade(model: RecipeModel) -> int:
+    return GRADES[model.stability.kind if model.stability else None]
+
+
+def _separation(model: RecipeModel) -> float:
+    """The mean, over the series, of how far their cluster lies from its nearest."""
+    assert model.sample
+    graphs, labels = model.sample
+    rivals = enumerate(nearest_clusters(graphs, labels, model.shape[0]))
+    return np.array([separation(graphs, labels == a, labels == b) for a, b in rivals])[
+        labels
+    ].mean()
 
 
 def _is_uneven(dataset: Dataset) -> bool:
@@ -122,4 +136,4 @@ def _lasting(labels: np.ndarray) -> bool:
     before = np.cumsum(labels[:, None] == np.unique(labels), axis=0)
     wrong = np.minimum(before, before[-1] - before).sum(axis=1)
     sides = np.minimum(np.arange(1, len(labels) + 1), np.arange(len(labels))[::-1])
-    return bool(((sides >= AROUND) & (wrong < STRAYS * sides)).any())
+    return bool(((sides >= AROUND) & (wrong <= STRAYS * sides)).any())
