@@ -1,10 +1,11 @@
-"""Pages in a real browser. Import the fixtures into a test module, or its conftest.py."""
+"""Pages in a real browser, which the tests of tests/report share."""
 
 import json
 import os
 import shutil
 import subprocess
 import threading
+from contextlib import contextmanager
 
 import pytest
 
@@ -15,7 +16,7 @@ def _program(*names):
     return next(filter(None, map(shutil.which, names)), None) or pytest.skip(f"no {names[0]}")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     program = _program("chromium", "chromium-browser", "google-chrome")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
@@ -23,8 +24,8 @@ def browser():
         yield driver.chromium.launch(executable_path=program, chromium_sandbox=os.geteuid() != 0)
 
 
-@pytest.fixture
-def visit(browser):
+@contextmanager
+def visiting(browser):
     """Opens a page offline, with every chart drawn. The test fails on any error or request.
 
     Options are those of a Playwright context, as in `**PHONE` or `color_scheme="dark"`.
@@ -49,6 +50,12 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert not problems
+
+
+@pytest.fixture
+def visit(browser):
+    with visiting(browser) as open_page:
+        yield open_page
 
 
 def swipe(page, selector, up=150):

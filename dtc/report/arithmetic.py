@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from dtc.data.series import slices
+
 
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     """Zero where `bottom` is."""
@@ -24,11 +26,14 @@ def mean(values: np.ndarray, axis: int = -1) -> np.ndarray:
     return np.nansum(values, axis=axis) / nonzero(np.sum(~np.isnan(values), axis=axis))
 
 
-def run_means(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """The same, over runs of the last axis that begin at `starts`."""
-    parts = np.nan_to_num(values), ~np.isnan(values)
-    sums, counts = (np.add.reduceat(part, starts, -1, float) for part in parts)
-    return sums / nonzero(counts)
+def means_at(values: np.ndarray, phases: np.ndarray) -> np.ndarray:
+    """Of series (n, ..., length), the mean of the known values at each phase."""
+    order, means = np.argsort(phases, kind="stable"), []
+    firsts = np.unique(phases[order], return_index=True)[1]
+    for block in (values[part][..., order] for part in slices(len(values), values[0].size)):
+        sums = np.add.reduceat(np.nan_to_num(block), firsts, -1, float)
+        means.append(sums / nonzero(np.add.reduceat(~np.isnan(block), firsts, -1, float)))
+    return np.concatenate(means)
 
 
 def z_scored(values: np.ndarray) -> np.ndarray:

@@ -48,6 +48,11 @@ class Clock:
         unit = unit_for(times[-1] / SECOND)
         return cls(times / SECOND / UNITS[unit], f"{unit} from the start", step, True, unit)
 
+    @property
+    def axis(self) -> dict:
+        """For `timeAxis` in charts.js."""
+        return {"title": self.title, "format": self.repeating, "length": len(self.values)}
+
     def folded(self, cycle: str, period: float) -> tuple[Self, np.ndarray]:
         """The clock of one cycle, and the place of each step in it.
 
@@ -78,7 +83,11 @@ class Clock:
         return f"{'in' if self.step > 5 * 86_400 and begin[0].isalpha() else 'on'} {begin}"
 
     def duration(self, steps: float) -> str:
-        amount, unit = steps * self.step, self.unit or "units of time"
+        return self.spelled(steps * self.step)
+
+    def spelled(self, amount: float) -> str:
+        """Of time, in the unit of `step`."""
+        unit = self.unit or "units of time"
         return in_words(amount) if self.timed else f"{numbers(amount)[0]} {unit}"
 
     def _moment(self, place: int) -> str:

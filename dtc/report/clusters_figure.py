@@ -1,6 +1,6 @@
 """The clusters as a matplotlib figure: all on one plot, then each one's typical members."""
 
-import textwrap
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -21,10 +21,10 @@ STRETCHES = 2500  # a series of over twice as many steps is drawn as a band
 @styled
 def clusters_figure(summary: Summary) -> Figure:
     """A row for all clusters and a row for each, with a column for each channel."""
-    view, shapes, width = summary.view, summary.shapes, max(8, 2.4 * len(summary.channels))
+    view, shapes, columns = summary.view, summary.shapes, len(summary.channels)
     profiles = sorted(sorted(summary.profiles, key=lambda one: -one.size)[:MOST_PANELS])
-    rows, keys = 1 + len(profiles), []
-    figure, axes = new_figure(width, 0.8 + 2 * rows, rows, len(summary.channels), sharex=True)
+    rows, width, keys = 1 + len(profiles), max(8, 3 * columns), []
+    figure, axes = new_figure(width, 0.8 + 2 * rows, rows, columns)
 
     def draw(row: int, curves: np.ndarray, **look: Any) -> None:
         """Of curves (any, channels, places), one is a line, and several or a thinned one a band."""
@@ -49,18 +49,17 @@ def clusters_figure(summary: Summary) -> Figure:
             draw(row, member[None], color=cluster_colour(one.cluster), **look)
         ids = ", ".join(str(name)[:24] for name in summary.dataset.ids[one.typical])
         words = f"{one.name[:60]}: {one.size:,} series, such as {ids}. {one.matches} {one.sentence}"
-        axes[row, 0].set_title(textwrap.fill(words, int(14 * width)), loc="left", size=8)
+        axes[row, columns // 2].set_title(fill(words, 14 * width), x=columns % 2 / 2, size=8)
     for (_, column), axis in np.ndenumerate(axes):
         channel = summary.channels[column]
         scale = "log" if summary.measures.in_ratios[channel] and not shapes else "linear"
         name = summary.channel_name(channel)[:30] + ", % of range" * shapes
-        axis.set(ylabel=name, yscale=scale, xmargin=0)
+        axis.set(xlabel=view.clock.title, ylabel=name, yscale=scale, xmargin=0)
         if view.clock.repeating:
             axis.xaxis.set_major_formatter(DateFormatter(view.clock.repeating))
     title = f"{summary.title}: {'medians' if summary.in_step else 'a typical member of each'}"
     title += f" ({view.name.lower()})" * (view is not summary.measures.views[0])
     title += ", as bands from lowest to highest" * (len(view.clock.values) > 2 * STRETCHES)
     figure.suptitle(title + f" (below, the {rows - 1} largest)" * (rows <= len(keys)), size=11)
-    figure.supxlabel(view.clock.title, size=8)
-    axes[0, -1].legend(handles=keys[:MOST_PANELS], ncols=1 + len(keys) // 7, fontsize=7)
+    figure.legend(handles=keys[: 2 * MOST_PANELS], loc="outside lower center", ncols=6)
     return plain_text(figure)

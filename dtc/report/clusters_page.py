@@ -8,7 +8,7 @@ import numpy as np
 
 from dtc.data.clock import DAY, SECOND, wall_clock
 from dtc.data.series import slices
-from dtc.report.arithmetic import in_range, ratio
+from dtc.report.arithmetic import in_range, means_at, ratio
 from dtc.report.clock import Clock
 from dtc.report.explanation import Explanation
 from dtc.report.measures import sample_rows
@@ -16,10 +16,9 @@ from dtc.report.pages import DATA_BYTES, packed, write_chart_page
 from dtc.report.palette import cluster_colour
 from dtc.report.sketches import band_edges, coded, sketch
 from dtc.report.summary import Summary, summarise
-from dtc.report.views import View, means_at
+from dtc.report.views import View
 
 UNUSUAL, MOST_SUGGESTED = 10, 12  # series that are drawn unasked
-MOST_COLUMNS = 3  # in the list, of those that the clusters match
 MOST_POINTS, FEWEST_POINTS = 5000, 16  # in a curve
 FEATURED_POINTS = 300_000  # in all the curves of a view that the page draws unasked
 SCALE_BYTES = 16  # of each curve, beside its points
@@ -37,11 +36,9 @@ def write_report(path: Path, found: Explanation, command: list[str] | None = Non
     typical = [profile.typical.tolist() for profile in summary.profiles]
     featured = np.unique([*unusual, *suggested, *np.concatenate(typical)])
     mapped = sample_rows(found.clusters, min(MAP_SERIES, MAP_VALUES // found.latents[0].size), 10)
-    listed = [column for column in summary.matched if not column.calendar][:MOST_COLUMNS]
     data: dict[str, Any] = {
         "ids": np.array([*dataset.ids, *dataset.left_out], str),
         "reasons": np.array([*dataset.left_out.values()], str),
-        "known": [(column.name, column.cells) for column in listed],
         "percent": np.rint(100 * found.probabilities.max(axis=1)).astype(np.uint8),
         "ranks": np.argsort(order),
         "names": summary.names,
@@ -79,10 +76,6 @@ def _curves(clock: Clock, values: np.ndarray, points: int) -> dict[str, Any]:
     return coded(drawn.pop("y"), np.uint16) | drawn
 
 
-def _axis(clock: Clock) -> dict[str, Any]:
-    return {"title": clock.title, "format": clock.repeating, "length": len(clock.values)}
-
-
 def _view(summary: Summary, view: View, rows: np.ndarray) -> dict[str, Any]:
     """The clusters' quartiles, as measured and on their own scales, and the featured series."""
     count = (len(rows) + 6 * len(summary.shown)) * len(summary.channels)
@@ -90,7 +83,7 @@ def _view(summary: Summary, view: View, rows: np.ndarray) -> dict[str, Any]:
     quartiles = [summary.quartiles(view, c, own) for own in (False, True) for c in summary.shown]
     featured = _curves(view.clock, summary.series(view, rows), points) | {"rows": rows}
     middles = _curves(view.clock, np.concatenate(quartiles), points)
-    return _axis(view.clock) | {"quartiles": middles, "featured": featured}
+    return view.clock.axis | {"quartiles": middles, "featured": featured}
 
 
 def _members(summary: Summary, view: View, room: int) -> dict[str, Any]:
@@ -116,7 +109,7 @@ def _grouping(summary: Summary) -> dict[str, Any]:
     name = summary.channel_name(best) + ", % of range" * summary.shapes + ", log scale" * log
     name += ": medians" if summary.in_step else ": a member of each"
     about = {"by": summary.by, "clusters": summary.clusters, "shown": summary.shown}
-    return about | _axis(clock) | {"curves": _curves(clock, lines, 1000), "name": name, "log": log}
+    return about | clock.axis | {"curves": _curves(clock, lines, 1000), "name": name, "log": log}
 
 
 def _map(found: Explanation, rows: np.ndarray) -> dict[str, Any]:
@@ -150,7 +143,7 @@ def _heat(summary: Summary, found: Explanation, sample: np.ndarray) -> dict[str,
     for own in (scales == scale for scale in np.unique(scales)):
         heat[own] = in_range(heat[own].ravel()).reshape(own.sum(), -1)
     middles = clock.values[(edges[:-1] + edges[1:] - 1) // 2]
-    return _axis(clock) | {"rows": rows, "shades": heat.astype(np.float16), "x": middles}
+    return clock.axis | {"rows": rows, "shades": heat.astype(np.float16), "x": middles}
 
 
 def _windows(summary: Summary) -> dict[str, Any] | None:

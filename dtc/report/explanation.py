@@ -35,12 +35,10 @@ class Explanation:
         self.suggested: list[int] = []
 
         # The rest holds for the fitted series alone.
-        self.fitted = np.array_equal(given.ids, model.ids_)
-        self.fitted = self.fitted and np.array_equal(self.clusters, model.labels_[rows])
+        same_ids = np.array_equal(given.ids, model.ids_)
+        self.fitted = same_ids and np.array_equal(self.clusters, model.labels_[rows])
         if self.fitted:
             self.groupings |= {by: own[rows] for by, own in [*model.groupings_.items()][1:]}
             self.examples = {int(rows.searchsorted(at)): n for at, n in model.examples_.items()}
-            padded = np.full((len(given), *self.latents.shape[1:]), np.nan, self.latents.dtype)
-            padded[rows] = self.latents
             with suppress(InputError):  # the other recipes take no examples
-                self.suggested = rows.searchsorted(model.suggest(given, latents=padded)).tolist()
+                self.suggested = rows.searchsorted(model.suggest(given, latents=latents)).tolist()

@@ -33,10 +33,6 @@ class Column:
     order: str = ""  # "line" or "circle", if neighbouring codes are alike
     calendar: bool = False
 
-    @property
-    def cells(self) -> np.ndarray:
-        return np.array([*self.values, ""], object)[self.codes] if self.values else self.codes
-
     def claims(self, inside: np.ndarray) -> Iterator[Claim]:
         """One, if the members of a cluster match this column."""
         if not self.values:  # a few series lie in a narrow range by chance, and a class says more

@@ -10,14 +10,12 @@ import numpy as np
 
 from dtc.data.dataset import Dataset
 from dtc.data.series import extent
-from dtc.report.arithmetic import mean, nonzero, run_means, z_scored
+from dtc.report.arithmetic import mean, means_at, nonzero, z_scored
 from dtc.report.rhythm import periods
-from dtc.report.sketches import band_edges
-from dtc.report.views import View, views_of
+from dtc.report.views import views_of
 
 SAMPLE_SERIES, SAMPLE_VALUES = 5000, 2**22  # beyond either, a sample is measured
 FEWEST = (3, 30)  # that stand for a cluster, however rare: of very long series, and of others
-CURVE_POINTS = 96
 WIDE = 20  # positive numbers span orders of magnitude if the large are so many times the small
 
 
@@ -48,7 +46,7 @@ class Measures:
         self.in_ratios = self.positive & (small > 0) & (large > WIDE * small)
         # In each view, the z-scored series, averaged down to a few points.
         scored = ((view, z_scored(view.values[self.rows] + 0.0)) for view in self.views)
-        self.curves = {view: run_means(own, curve_edges(view)[:-1]) for view, own in scored}
+        self.curves = {view: means_at(own, view.stretches) for view, own in scored}
 
     @cached_property
     def period(self) -> np.ndarray:
@@ -70,7 +68,3 @@ def sample_rows(clusters: np.ndarray, size: int, fewest: int) -> np.ndarray:
     shuffled = np.random.default_rng(0).permutation(len(clusters))
     few = [shuffled[clusters[shuffled] == cluster][:fewest] for cluster in np.unique(clusters)]
     return np.unique(np.concatenate([shuffled[:size], *few]))
-
-
-def curve_edges(view: View) -> np.ndarray:
-    return band_edges(view.values.shape[2], CURVE_POINTS)

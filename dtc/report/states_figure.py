@@ -15,7 +15,7 @@ MOST_CHANNELS, POINTS = 6, 20_000  # the points of one channel
 
 @styled
 def states_figure(table: StateTable) -> Figure:
-    channels, recording = table.telling(MOST_CHANNELS), table.recording
+    channels, title = table.telling(MOST_CHANNELS), table.recording.title[:80]
     drawn = drawing(table, channels, POINTS * len(channels))
     # A point of no state breaks the line at each gap.
     resumes = drawn["firsts"][1:-1][~drawn["joins"][:-1]]
@@ -26,8 +26,9 @@ def states_figure(table: StateTable) -> Figure:
         for state in table.shares.index:
             axis.fill_between(x, low, high, states == state, color=cluster_colour(state), lw=0.7)
         axis.set(ylabel=table.names[channel][:30], xmargin=0)
-    axes[-1, 0].set_xlabel(recording.zone)
-    figure.suptitle(recording.title[:80] + " (as a band: lowest to highest)" * drawn["thinned"])
+    axes[-1, 0].set_xlabel(table.clock.title)
+    title += f" ({len(axes)} of {len(table.names)} channels)" * (len(axes) < len(table.names))
+    figure.suptitle(title + " (as a band: lowest to highest)" * drawn["thinned"])
     shown = table.shares.nlargest(MOST_STATES).sort_index().index
     keys = [Patch(color=cluster_colour(state), label=f"State {state}") for state in shown]
     figure.legend(handles=keys, loc="outside lower center", ncols=6, frameon=False)

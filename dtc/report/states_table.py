@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import median_filter
 
-from dtc.data import clock
+from dtc.data.clock import elapsed
 from dtc.data.dataset import Dataset
 from dtc.report.arithmetic import correlation, ratio
+from dtc.report.clock import Clock
 from dtc.report.rhythm import periods
 from dtc.report.wording import joined, numbers
 from dtc.states.segments import segment_edges
@@ -28,12 +29,12 @@ class StateTable:
     def __init__(self, recording: Dataset, labels: np.ndarray) -> None:
         self.recording, self.labels, self.values = recording, labels, recording.values[0]
         self.names = recording.channels or [f"channel {j + 1}" for j in range(len(self.values))]
-        times, self.in_seconds = recording.times, bool(recording.step_seconds)
-        waits = np.diff(np.arange(len(labels)) if times is None else clock.elapsed(times, times[0]))
+        times, self.clock = recording.times, Clock.of(recording)
+        waits = np.diff(np.arange(len(labels) + 0.0) if times is None else elapsed(times, times[0]))
         if times is not None and times.dtype.kind in "mM":
             waits = waits / 1e9
-        else:
-            waits = waits * (recording.step_seconds or np.median(waits)) / np.median(waits)
+        elif recording.step_seconds:
+            waits = waits * recording.step_seconds / np.median(waits)
         usual = median_filter(waits, 9, mode="mirror")
         self.gaps = np.flatnonzero(waits > GAP * usual)  # the steps that one follows
         self.elapsed = np.append(0, waits.cumsum())
@@ -48,7 +49,7 @@ class StateTable:
 
     def frame(self) -> pd.DataFrame:
         """The table of states.csv."""
-        visits, unit = self.visits.groupby(level=0), "_s" * self.in_seconds
+        visits, unit = self.visits.groupby(level=0), "_s" * self.clock.timed
         named = ["; ".join(self.names[j] for j in self._named(i)) for i in range(len(self.states))]
         columns = {
             "share": self.shares.round(6),
@@ -59,10 +60,6 @@ class StateTable:
             "description": {s: self._sentence(i) for i, s in enumerate(self.states)},
         }
         return pd.DataFrame(columns).fillna("").rename_axis("state").reset_index()
-
-    def duration(self, amount: float) -> str:
-        unit = "steps" if self.recording.times is None else "units of time"
-        return clock.in_words(amount) if self.in_seconds else f"{numbers(amount)[0]} {unit}"
 
     def telling(self, most: int) -> np.ndarray:
         """All of a few channels. Of many, those in which the states differ, or else the first."""
@@ -151,7 +148,7 @@ class StateTable:
         if spread >= max(1, level):
             parts.append(f"ranges over {against(high - low)}")
         if rhythm >= 1 and period[i] > 0:
-            parts.append(f"repeats every {self.duration(period[i])}")
+            parts.append(f"repeats every {self.clock.spelled(period[i])}")
         elif rhythm >= max(1, level, spread):
             differences = self._correlations[i, j] - self._correlations[others, j]
             pace = "slowly" if np.nansum(differences) > 0 else "quickly"

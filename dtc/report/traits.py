@@ -7,7 +7,7 @@ import numpy as np
 from dtc.data.series import extent
 from dtc.report.arithmetic import correlation, mean, nonzero, ratio
 from dtc.report.contrast import MOSTLY, Claim, best_run, compare, medians
-from dtc.report.measures import Measures, curve_edges
+from dtc.report.measures import Measures
 from dtc.report.views import View
 from dtc.report.wording import numbers, percent
 
@@ -85,7 +85,7 @@ class Traits:
     def _stretch(self, sign: int) -> Iterator[Claim]:
         """Where the cluster's shape lies furthest above the rest's, or below."""
         view, inside, level, size = self.view, self.inside, self.means, self.ranges
-        curves, edges = self.measures.curves[view][:, self.channel], curve_edges(view)
+        curves = self.measures.curves[view][:, self.channel]
         # Per cents say nothing of a level that is far larger than the swings around it.
         relative = self.measures.positive[self.channel] and np.median(size) > np.median(level) / 3
         common = np.mean(~np.isnan(curves), axis=0) >= MOSTLY  # the ends of the longest say little
@@ -97,7 +97,7 @@ class Traits:
         # The run of at least half the widest gap that holds the most of it.
         gains = np.where(gaps >= gaps.max() / 2, (gaps / gaps.max()) ** 4, -len(gaps))
         run = best_run(gains, circular=bool(view.cycle))
-        places = np.concatenate([np.arange(edges[one], edges[one + 1]) for one in run])
+        places = np.concatenate([np.flatnonzero(view.stretches == one) for one in run])
         steps = places if view.phases is None else np.flatnonzero(np.isin(view.phases, places))
         when = view.clock.span(*places[[0, -1]]) if view.cycle else self.clock.span(*steps[[0, -1]])
         there = mean(self.values[:, steps])

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dtc.data.dataset import Dataset
-from dtc.data.series import slices
 from dtc.features.cycles import Cycle
 from dtc.features.uneven import own_samples, strongest_period
-from dtc.report.arithmetic import nonzero, run_means
+from dtc.report.arithmetic import means_at, nonzero
 from dtc.report.clock import Clock
 
+STRETCHES = 96
 PHASES = 24  # in the period of a series at uneven times
 
 
@@ -22,6 +22,12 @@ class View:
     phases: np.ndarray | None = None  # (length,) the place of each step of the data, if averaged
     cycle: str = ""  # such as "day", if the last place is next to the first
     periods: np.ndarray | None = None  # (n,) in steps, if each series is folded on its own
+
+    @property
+    def stretches(self) -> np.ndarray:
+        """(places,): in which of a few even stretches each place lies."""
+        length = self.values.shape[2]
+        return ((np.arange(length) + 1) * min(length, STRETCHES) - 1) // length
 
 
 def views_of(dataset: Dataset, likenesses: list[str]) -> list[View]:
@@ -45,14 +51,6 @@ def views_of(dataset: Dataset, likenesses: list[str]) -> list[View]:
             View("Means over stretches", coarse, means_at(dataset.values, phases), phases),
         ]
     return [whole]
-
-
-def means_at(values: np.ndarray, phases: np.ndarray) -> np.ndarray:
-    """Of series (n, ..., length), the mean of the known values at each phase."""
-    order = np.argsort(phases, kind="stable")
-    firsts = np.unique(phases[order], return_index=True)[1]
-    parts = slices(len(values), values[0].size)
-    return np.concatenate([run_means(values[part][..., order], firsts) for part in parts])
 
 
 def _on_own_periods(dataset: Dataset, clock: Clock) -> View:

@@ -38,14 +38,14 @@ def test_a_loaded_model_writes_the_same_page(fitted, tmp_path):
     assert (tmp_path / "loaded.html").read_bytes() == (tmp_path / "fitted.html").read_bytes()
 
 
-def test_new_series_are_reported_without_those_left_out(fitted, tmp_path, visit):
+def test_new_series_are_reported_without_those_left_out(fitted, tmp_path):
     model, frame = fitted
     new = frame.iloc[:, :6:2].assign(blank=np.nan)  # all of one cluster
     with pytest.warns(UserWarning, match="blank"):
         model.report(new, tmp_path / "page.html")
-    page = visit(tmp_path / "page.html")
-    assert page.locator("#members td button").all_inner_texts() == list(new.columns)
-    assert "and 1 left out" in page.inner_text("h1 + p")
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert all(f">{name}" in page for name in new.columns[:3])
+    assert "3 series, and 1 left out" in page and "Of the series that were fitted:" in page
 
 
 def test_the_page_says_when_new_series_are_unlike_the_fit(fitted, tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from dtc.data.dataset import Dataset, numbered
 from dtc.data.tables.answers import read_examples
 from dtc.report.clusters_page import write_report
-from tests.browser import PHONE, in_firefox, printed, saved, swipe
+from tests.browser import PHONE, in_firefox, printed, saved, swipe, visiting
 from tests.conftest import ROOT
 from tests.report.samples import explanation_of, groups, noise
 
@@ -142,8 +142,21 @@ def days(tmp_path_factory):
     return path, dataset
 
 
-def test_each_grouping_has_a_plot_a_title_and_its_command(days, opened):
-    page = opened(days[0])
+@pytest.fixture(scope="module")
+def page(days, browser):
+    """Opening a page is the slow part, so the tests that can share one do."""
+    with visiting(browser) as open_page:
+        yield open_page(days[0], every_chart=False)
+
+
+def test_on_paper_the_charts_are_whole_and_a_cut_list_says_so(page, tmp_path):
+    text = printed(page, tmp_path / "page.pdf")
+    assert "Only 100 of the 251 rows are printed" in text and "2024-09-08" in text
+    assert "21:00" in text and "Feb 2025" in text  # the last ticks of the two widest charts
+    assert text.count("rank as") > 1  # the list's heading, on each of its sheets
+
+
+def test_each_grouping_has_a_plot_a_title_and_its_command(days, page):
     assert page.locator(".grouping h3").all_inner_texts() == [
         "Working days and days off",
         "By date",
@@ -155,8 +168,7 @@ def test_each_grouping_has_a_plot_a_title_and_its_command(days, opened):
     np.testing.assert_allclose(traces(page, "grouping-1")[0]["y"][0], summer[0], atol=0.05)
 
 
-def test_names_given_on_the_page_are_saved_as_the_command_reads_them(days, opened, tmp_path):
-    page = opened(days[0])
+def test_names_given_on_the_page_are_saved_as_the_command_reads_them(days, page, tmp_path):
     assert "2024-06-01 ★" in page.inner_text("#sentences")
     page.fill("[data-names='7']", '=a "storm", or two')
     page.fill(SEARCH, "25th Dec")
@@ -181,8 +193,7 @@ def test_from_python_the_examples_are_rows_as_they_were_given(tmp_path, opened):
     assert page.inner_text("#python") == 'model.fit(X, examples={2: "a\\"b", 4: "c"})'
 
 
-def test_a_day_is_found_however_it_is_written_and_the_list_is_saved(days, opened, tmp_path):
-    page = opened(days[0])
+def test_a_day_is_found_however_it_is_written_and_the_list_is_saved(page, tmp_path):
     for typed in ("1 Dec", "December 1, 2024", "sunday 1 dec", "01.12.2024", "2024-12-01"):
         page.fill(SEARCH, typed)
         assert page.locator("#members td button").all_inner_texts() == ["2024-12-01"]
@@ -206,12 +217,6 @@ def test_on_a_phone_in_the_dark_the_page_fits_scrolls_and_takes_taps(days, opene
     style = "(one) => getComputedStyle(document.querySelector(one))"
     assert page.evaluate(f"({style})('body').backgroundColor") == "rgb(20, 24, 29)"
     assert page.evaluate(f"({style})('.xtick text').fill") == "rgb(230, 237, 243)"
-
-
-def test_on_paper_the_charts_are_whole_and_a_cut_list_says_so(days, opened, tmp_path):
-    text = printed(opened(days[0]), tmp_path / "page.pdf")
-    assert "Only 100 of the 251 rows are printed" in text and "2024-09-08" in text
-    assert "21:00" in text and "Feb 2025" in text  # the last ticks of the two widest charts
 
 
 def test_firefox_draws_every_chart_and_finds_a_day(days, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from dtc import find_events
 from dtc.report import scan_page
 from tests import ropes
-from tests.browser import PHONE, printed, saved, swipe
+from tests.browser import PHONE, printed, saved, swipe, visiting
 
 SECONDS = np.arange(1200.0)
 CENTRES = 200, 500, 800
@@ -33,6 +33,12 @@ def scanned(tmp_path_factory):
     return table, result, folder / "page.html"
 
 
+@pytest.fixture(scope="module")
+def page(scanned, browser):
+    with visiting(browser) as open_page:
+        yield open_page(scanned[2], every_chart=False, viewport={"width": 1000, "height": 900})
+
+
 def drawn_b_n(page):
     page.wait_for_function("document.getElementById('viewer-chart-hodograms').data")
     x, y = page.evaluate(
@@ -41,9 +47,8 @@ def drawn_b_n(page):
     return np.array(x), np.array(y, float)
 
 
-def test_every_candidate_and_missed_event_opens_with_the_files_own_field(scanned, visit):
-    table, result, path = scanned
-    page = visit(path, every_chart=False)
+def test_every_candidate_and_missed_event_opens_with_the_files_own_field(scanned, page):
+    table, result, _ = scanned
     text = page.inner_text("body")
     assert "Field: BL, BM, BN (LMN)" in text
     assert "From <i>sc.csv" in text
@@ -57,9 +62,9 @@ def test_every_candidate_and_missed_event_opens_with_the_files_own_field(scanned
         assert f"{time:%H:%M:%S}" in page.inner_text("#viewer-title")
 
 
-def test_a_dot_opens_its_event_and_judgements_come_back_as_a_list(scanned, visit, tmp_path):
-    table, result, path = scanned
-    page = visit(path, every_chart=False, viewport={"width": 1000, "height": 900})
+def test_a_dot_opens_its_event_and_judgements_come_back_as_a_list(scanned, page, tmp_path):
+    table, result, _ = scanned
+    page.keyboard.press("Escape")
     ticks = page.evaluate("document.getElementById('timeline').layout.xaxis3.ticktext")
     assert {tick[-10:] for tick in ticks} == {"2016-12-04", "2016-12-06"}
     dot = page.locator("#timeline .point").nth(4)

@@ -58,19 +58,29 @@ def test_a_long_recording_is_a_band_with_whole_samples_at_each_change():
     values, labels = np.random.default_rng(0).normal(size=10**6), np.arange(10**6) // 400_000
     table = StateTable(Dataset(values[None, None], numbered(1)), labels)
     drawn = drawing(table, np.array([0]), 200_000)
-    (first, last), (low, high) = drawn["x"].reshape(-1, 2).T, drawn["y"].reshape(-1, 2).T
+    (first, last), (low, high) = (
+        drawn["x"].astype(int).reshape(-1, 2).T,
+        drawn["y"].reshape(-1, 2).T,
+    )
     near = abs(first - 400_000) < 300
     assert drawn["thinned"] and near.sum() == 599
     assert (first == last)[near].all() and (low[near] == values[first[near]]).all()
     np.testing.assert_array_equal(high, np.maximum.reduceat(values, first))
 
 
-def test_none_of_the_known_states_is_said(tmp_path, visit):
-    found = result(logged(np.arange(4000), LABELS), np.repeat([0, 1, 0, -1], 1000))
+def test_the_page_draws_every_state_and_zooms_to_a_segment(tmp_path, visit):
+    hostile = "</script><img src=x onerror=alert(1)>"
+    found = result(
+        logged(np.arange(4000), LABELS).rename(columns={"x": hostile}),
+        np.repeat([0, 1, 0, -1], 1000),
+    )
     assert "For 25% of the time it is in none of the known states" in found.summary[1]
     found.report(tmp_path / "page.html")
     page = visit(tmp_path / "page.html")
     assert "None of the states" in page.inner_text(".cards")
+    page.wait_for_selector("#excerpt-2 .js-line", state="attached")
+    assert page.locator("#recording .js-line").count() == 4
+    assert hostile in page.text_content("#recording")
     page.locator("#segments tbody tr").nth(1).evaluate("row => row.click()")
     start, end = page.evaluate("document.getElementById('recording').layout.xaxis.range")
     assert (start[11:16], end[11:16]) == ("08:12", "08:37")  # the file's own clock

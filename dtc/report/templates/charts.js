@@ -87,26 +87,26 @@ async function chart(id, traces, layout = {}, onClick = null) {
 function panels(id, names, tracesOf, options = {}) {
   const { xaxis = {}, yaxisOf, columns = 1, height = 7, strip, layout: more, onClick } = options;
   const across = Math.max(1, Math.min(columns, names.length, Math.floor(byId(id).clientWidth / 300)));
-  const down = Math.ceil(names.length / across), top = strip ? 1 - 1.5 / (down * height) : 1;
-  const layout = { annotations: [], margin: { l: 44, r: 12, t: strip ? 22 : 6, b: 30 }, ...more };
+  const down = Math.ceil(names.length / across), rem = 1 / (down * height), domain = { y: [0, strip ? 1 - 3 * rem : 1] };
+  const grid = { rows: down, columns: across, pattern: "independent", xgap: 0.2, ygap: 1.5 / height, domain };
+  const layout = { grid, annotations: [], margin: { l: 44, r: 12, t: 22, b: 30 }, ...more };
   const nticks = Math.round(byId(id).clientWidth / across / 110) + 2;
   const traces = names.flatMap((name, i) => {
-    const n = i ? i + 1 : "", row = Math.floor(i / across), column = i % across, own = tracesOf(i);
-    const [floor, ceiling] = [row + 1, row + 1.5 / height].map((rows) => top * (1 - rows / down));
-    const domain = [column && column + 0.14, column + 1].map((columns) => columns / across);
-    const bare = i + across < names.length && { showticklabels: false, title: null };
-    const place = { domain, anchor: `y${n}`, matches: n ? "x" : null };
-    layout[`xaxis${n}`] = { showgrid: false, nticks, ...xaxis, ...bare, ...place };
-    const ticks = { nticks: Math.ceil(height / 2) + 1, exponentformat: "B" };
-    layout[`yaxis${n}`] = { domain: [floor, ceiling], anchor: `x${n}`, ...ticks, ...yaxisOf?.(i, own) };
+    const n = i ? i + 1 : "", own = tracesOf(i), bare = i + across < names.length && { showticklabels: false, title: null };
+    layout[`xaxis${n}`] = { showgrid: false, nticks, ...xaxis, ...bare, matches: n ? "x" : null };
+    layout[`yaxis${n}`] = { nticks: Math.ceil(height / 2) + 1, exponentformat: "B", ...yaxisOf?.(i, own) };
     const corner = { xref: `x${n} domain`, yref: `y${n} domain`, x: 0, y: 1, xanchor: "left", yanchor: "bottom" };
     layout.annotations.push({ ...corner, text: plain(name, 48), showarrow: false });
     return own.map((trace) => ({ ...trace, xaxis: `x${n}`, yaxis: `y${n}` }));
   });
-  if (strip) layout[`yaxis${names.length + 1}`] = { domain: [top, 1], visible: false, fixedrange: true };
+  if (strip) layout[`yaxis${names.length + 1}`] = { domain: [1 - 1.5 * rem, 1], visible: false, fixedrange: true };
   byId(id).style.height = `${3 + down * height}rem`;
   return chart(id, strip ? [...traces, { ...strip, yaxis: `y${names.length + 1}` }] : traces, layout, onClick);
 }
+
+/** The x axis of a `Clock`. */
+const timeAxis = ({ title, format }) =>
+  ({ tickformat: format, hoverformat: format, title: { text: plain(title), standoff: 6 } });
 
 /** The lower (0) or the upper (1) edge of a signal, which are one if it is not thinned. */
 const edge = ({ y, thinned }, side) => Array.from(y, (value, i) => (thinned ? y[i - (i % 2) + side] : value));

@@ -22,13 +22,12 @@ function listMembers() {
   const only = element("select", { id: "only", ariaLabel: "Cluster" }, ...options);
   const cluster = (row) => data.names[clusters[row]] ?? `left out: ${data.reasons[row - count]}`;
   const other = ({ by, clusters }) => ({ name: `by ${by}`, value: (row) => clusters[row], colour: colourOf(clusters) });
-  const known = ([name, cells]) => ({ name, value: (row) => (cells.buffer ? +cells[row]?.toPrecision(7) : cells[row]) });
   const columns = [
     { name: "id", value: (row) => data.ids[row], text: starred },
     { name: "cluster", value: cluster, colour: colourOf(clusters) },
     { name: "probability, %", value: (row) => data.percent[row] },
     { name: "rank as unusual", value: (row) => data.ranks[row] + 1 },
-    ...data.groupings.slice(1).map(other), ...data.known.map(known),
+    ...data.groupings.slice(1).map(other), 
     ...(data.suggested.length ? [{ name: "your name", value: (row) => answers.get(row) ?? "" }] : []),
   ];
   return list("members", {

@@ -36,10 +36,6 @@ function lineTrace(signal, color, label, width, more) {
   return signalTrace(signal, color, label, { ...(!signal.thinned && look), ...more });
 }
 
-function timeAxis({ title, format }) {
-  return { ...(format && { tickformat: format, hoverformat: format }), title: { text: plain(title), standoff: 6 } };
-}
-
 /** A panel for each channel. A click opens the series. */
 function channelPanels(id, tracesOf, { count = data.channels.length, shapes, linear = shapes, height = 9 }) {
   const log = (channel) => data.logarithmic[channel] && !linear;

@@ -1,6 +1,6 @@
 // The charts of states.html. Its data come from dtc/report/states_page.py.
 
-const timeAxis = data.undated ? { tickformat: "%H:%M:%S" } : {};
+const xaxis = timeAxis({ title: data.axis.title, format: data.axis.format && "%H:%M:%S" });
 const pieces = Array.from(data.states, (state, i) => ({ state, first: data.firsts[i], next: data.firsts[i + 1] }));
 const starts = pieces.map(({ first }) => data.x[first]);
 const ends = pieces.map(({ next }, i) => data.x[data.joins[i] ? next : next - 1]);
@@ -25,8 +25,8 @@ function recordingTraces(channel) {
 function zoom(start, end) {
   const dated = typeof start === "string";
   const [from, to] = [start, end].map((place) => (dated ? Date.parse(`${place}Z`) : place));
-  const wider = [from - (to - from || 1) / 4, to + (to - from || 1) / 4];
-  Plotly.relayout("recording", { "xaxis.range": wider.map((place) => (dated ? new Date(place).toISOString().slice(0, -1) : place)) });
+  const room = (to - from || 1) / 4, back = (place) => (dated ? new Date(place).toISOString().slice(0, -1) : place);
+  Plotly.relayout("recording", { "xaxis.range": [from - room, to + room].map(back) });
   byId("recording").scrollIntoView({ block: "nearest" });
 }
 
@@ -40,12 +40,12 @@ whenSeen("recording", async () => {
   const tickvals = Array.from({ length: count }, (_, i) => data.marks[Math.floor((i / count) * data.marks.length)]);
   const ticks = closed && { tickvals, ticktext: tickvals.map((place) => place.slice(0, 16).replace("T", "<br>")) };
   const onClick = ({ customdata: piece }) => Number.isInteger(piece) && zoom(starts[piece], ends[piece]);
-  await panels("recording", data.channels, recordingTraces, { xaxis: { ...timeAxis, rangebreaks, ...ticks }, strip, onClick });
-  const lowest = `xaxis${data.channels.length > 1 ? data.channels.length : ""}`;
-  byId("recording").on("plotly_relayout", (change) => {
-    const moved = Object.keys(change).filter((key) => /^xaxis.*range/.test(key));
-    if (closed && moved.length) Plotly.relayout("recording", { [`${lowest}.tickmode`]: moved.some((key) => key.endsWith("autorange")) ? "array" : "auto" });
-  });
+  const height = Math.min(7, 42 / data.channels.length); // so that it fits on the first sheet of paper
+  const options = { xaxis: { ...xaxis, rangebreaks, ...ticks }, strip, onClick, height };
+  await panels("recording", data.channels, recordingTraces, options);
+  const mode = `xaxis${data.channels.length > 1 ? data.channels.length : ""}.tickmode`, box = byId("recording");
+  const retick = () => Plotly.relayout(box, { [mode]: box.layout.xaxis.autorange ? "array" : "auto" });
+  if (closed) box.on("plotly_relayout", (change) => mode in change || retick());
 });
 
 const ranges = data.channels.map((_, channel) => {
@@ -55,18 +55,11 @@ const ranges = data.channels.map((_, channel) => {
 
 data.excerpts.forEach(({ x, y, thinned, state }, index) => {
   const traces = (channel) => [signalTrace({ x, y: y[channel], thinned }, data.colours[state])];
-  const options = { xaxis: timeAxis, yaxisOf: (channel) => ({ range: ranges[channel] }), height: 4.5 };
+  const options = { xaxis, yaxisOf: (channel) => ({ range: ranges[channel] }), height: 4.5 };
   whenSeen(`excerpt-${index}`, () => panels(`excerpt-${index}`, data.channels, traces, options));
 });
 
-list("segments", {
-  count: data.lasted.length,
-  file: "segments.csv",
-  columns: [
-    { name: "start", value: (row) => data.segments.start[row] },
-    { name: "end", value: (row) => data.segments.end[row] },
-    { name: "state", value: (row) => data.segments.state[row], colour: (row) => data.colours[data.segments.state[row]] },
-    { name: data.lastedName, value: (row) => +data.lasted[row].toPrecision(9) },
-  ],
-  onClick: (row) => zoom(data.spans[0][row], data.spans[1][row]),
-});
+const columnOf = ([name, cells]) =>
+  ({ name, value: (row) => cells[row], colour: (row) => name === "state" && data.colours[cells[row]] });
+const columns = Object.entries(data.segments).map(columnOf), [firsts, lasts] = data.spans;
+list("segments", { count: firsts.length, file: "segments.csv", columns, onClick: (row) => zoom(firsts[row], lasts[row]) });
