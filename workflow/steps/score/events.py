@@ -28,7 +28,7 @@ def run(raw: Path, estimator: dict[str, Any], table: Path, themis: Path | None =
         usual = injected_windows(segments, seed)
         one_lobe = injected_windows(segments, seed, shape=lambda u: np.exp(-(u**2) / 2))
         cases = {usual.title: usual, f"{usual.title}, one lobe": one_lobe} | real
-        model = DTC(**estimator | {"random_state": seed})
+        model = DTC(**estimator).set_params(random_state=seed)
         rows += [{"windows": name} | _scores(model, windows) for name, windows in cases.items()]
     groups = pd.DataFrame(rows).groupby("windows", sort=False)
     write_results(groups.mean().join(groups.std(), rsuffix="_sd").reset_index(), table)
