@@ -51,7 +51,7 @@ def clusters_figure(summary: Summary) -> Figure:
         words = f"{one.name[:60]}: {one.size:,} series, such as {ids}. {one.matches} {one.sentence}"
         axes[row, columns // 2].set_title(fill(words, 14 * width), x=columns % 2 / 2, size=8)
     for (_, column), axis in np.ndenumerate(axes):
-        channel = summary.channels[column]
+        channel = int(summary.channels[column])
         scale = "log" if summary.measures.in_ratios[channel] and not shapes else "linear"
         name = summary.channel_name(channel)[:30] + ", % of range" * shapes
         axis.set(xlabel=view.clock.title, ylabel=name, yscale=scale, xmargin=0)

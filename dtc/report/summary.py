@@ -78,10 +78,9 @@ class Summary:
         self._choose_how_to_draw()
 
     def channel_name(self, channel: int) -> str:
-        count, unit = self.dataset.values.shape[1], self.dataset.unit
-        unnamed = f"channel {channel + 1}" if count > 1 else "value"
-        name = self.dataset.channels[channel] if self.dataset.channels else unnamed
-        return name + f" ({unit})" * bool(unit)
+        names, unit = self.dataset.channels, self.dataset.unit
+        unnamed = f"channel {channel + 1}" if self.dataset.values.shape[1] > 1 else "value"
+        return (names[channel] if names else unnamed) + f" ({unit})" * bool(unit)
 
     def series(self, view: View, rows: np.ndarray, shapes: bool = False) -> np.ndarray:
         """The drawn channels of these rows, as measured or in per cent of their own range."""

@@ -18,8 +18,10 @@ function plain(text, most = 60) {
 }
 
 async function inflate(base64) {
-  const { body } = await fetch(`data:;base64,${base64}`);
-  return new Response(body.pipeThrough(new DecompressionStream("deflate")));
+  // Several times quicker than fetching a data URL.
+  const binary = atob(base64), bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
 }
 
 /** Arrays of numbers become typed arrays, nested in plain ones if they have several axes. */
