@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests import reference
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -17,3 +18,7 @@ def test_page(page, tmp_path, monkeypatch):
         exec(example, names)
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_reference_follows_the_docstrings():
+    assert reference.PAGE.read_text("utf-8") == reference.page(), "run python -m tests.reference"
