@@ -14,13 +14,13 @@ import numpy as np
 
 from dtc import examples as named
 from dtc import storage
-from dtc.data.alignment import Alignment, Kept, comparable
+from dtc.data.alignment import Alignment, Kept, comparable, without_empty
 from dtc.data.dataset import Dataset
 from dtc.data.inputs import as_dataset
 from dtc.data.series import Collection, require_distinct, stretch
 from dtc.errors import InputError, naming, spelling
 from dtc.features.cycles import Cycle
-from dtc.features.summaries import SUMMARIES, summary_for
+from dtc.features.summaries import SUMMARIES, summarised, summary_for
 from dtc.groupings import Groupings
 from dtc.recipes import LIKENESSES, METRIC_NAMES, RECIPES, recipe_module
 from dtc.recipes.base import Model, Options
@@ -250,7 +250,6 @@ class Clusterer:
         self.check_settings()
         with spelling("estimator"), naming((given := as_dataset(X)).source):
             kept = comparable(given)
-            _warn_of_left_out(given, kept)
             examples = named.checked(examples, len(given))
             if self.recipe != "multiscale" and examples:
                 raise InputError("examples need the multiscale recipe")
@@ -269,6 +268,7 @@ class Clusterer:
                 by_level = not (self.normalize or examples)  # examples may ask for anything
                 by, *others = recipe_module(self.recipe).ranked(by, kept.dataset, by_level, attempt)
             best, latents = fit(by, bool(examples))
+            _warn_of_left_out(given, best._comparable(given, kept))
         vars(self).update({name: value for name, value in vars(best).items() if name[-1] == "_"})
         self.params_ = settings  # which a later set_params does not change
         self._offered = Groupings(
@@ -278,9 +278,10 @@ class Clusterer:
 
     def _fit(self, given: Dataset, kept: Kept, examples: dict[int, Any]) -> np.ndarray:
         """One fit, by the likeness that the settings name."""
-        dataset, recipe = kept.dataset, recipe_module(self.recipe)
         self.params_, self.by_, self.examples_ = self._settings(), self.by, examples
-        self.summary_ = summary_for(self.by, dataset, self.normalize)
+        self.summary_ = summary_for(self.by, given, self.normalize)
+        kept = self._comparable(given, kept)
+        dataset, recipe = kept.dataset, recipe_module(self.recipe)
         self.alignment_ = replace(Alignment.of(dataset), any_length=bool(self.summary_))
         asked = 2 if self.n_clusters == "auto" else int(self.n_clusters)
         options = replace(
@@ -315,6 +316,10 @@ class Clusterer:
         self.ids_, self.left_out_ = np.asarray(given.ids), dataset.left_out
         return latents
 
+    def _comparable(self, given: Dataset, overlapping: Kept) -> Kept:
+        """A summary reads the whole of each series, and needs no span in common."""
+        return summarised(self.summary_, without_empty(given)) if self.summary_ else overlapping
+
     def _collect(self, dataset: Dataset, fitting: bool = False) -> Collection:
         if self.summary_:
             return Collection(self.summary_(dataset), fitting)
@@ -340,7 +345,7 @@ class Clusterer:
         """`X` as given, and on the model's terms. Errors within the block name its file."""
         self._require_fitted()
         with spelling("estimator"), naming((given := as_dataset(X, self.alignment_)).source):
-            kept = self.alignment_.match(given)
+            kept = summarised(self.summary_, self.alignment_.match(given))
             _warn_of_left_out(given, kept)
             yield given, kept
 

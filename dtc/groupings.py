@@ -45,7 +45,7 @@ class Groupings:
 
 
 def alike(labels: np.ndarray, others: np.ndarray) -> bool:
-    kept, count = labels >= 0, 1 + max(labels.max(), others.max())
+    kept, count = (labels >= 0) & (others >= 0), 1 + max(labels.max(), others.max())
     return bool(adjusted_rand(labels[None, kept], others[kept], count)[0] >= ALIKE)
 
 

@@ -47,7 +47,9 @@ class Usual:
         start = "these series are unlike those that the model was fitted on"
         if self.sizes:
             own, (small, median, large) = np.median(_sizes(dataset), axis=0), np.array(self.sizes)
-            odd = (own * median > 0) & ((own * SIZE_MARGIN < small) | (own > large * SIZE_MARGIN))
+            odd = (np.minimum(own, median) > 0) & (
+                (own * SIZE_MARGIN < small) | (own > large * SIZE_MARGIN)
+            )
             for channel in np.flatnonzero(odd):
                 values = repr(dataset.channels[channel]) if len(dataset.channels) > 1 else "values"
                 ratio = float(f"{own[channel] / median[channel]:.1g}")

@@ -73,6 +73,21 @@ def test_a_model_of_cycles_labels_any_number_of_them_from_any_hour():
         model.predict(meters[:8].add_prefix("m"))
 
 
+def test_a_meter_that_starts_late_cuts_no_other_short():
+    meters, truth = structured.meters(0, days=14)
+    meters.iloc[:100, :10] = meters.iloc[:-48, 10] = meters.iloc[:-9, 11] = np.nan
+    with pytest.warns(UserWarning, match="'s11' .under half of the cycle"):
+        model = DTC(3).fit(meters)
+        np.testing.assert_array_equal(model.predict(meters), model.labels_)
+    assert ari(np.delete(truth, 11), np.delete(model.labels_, 11)) > 0.9
+
+
+@pytest.mark.parametrize("unit", [1e-100, 1e100])
+def test_drift_is_removed_in_any_unit(unit):
+    days, truth = structured.kinds_of_day(0, n=200)
+    assert ari(truth, DTC(2, by="recurring").fit_predict(days.values * unit)) > 0.9
+
+
 def test_a_typical_cycle_is_the_mean_at_each_hour():
     meters, _ = structured.meters(0, n=6)
     meters.iloc[5:40, 0] = np.nan

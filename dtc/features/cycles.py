@@ -68,18 +68,16 @@ class Cycle:
             clock = seconds - self.origin
         return np.floor(clock / self.period * self.phases + 0.499).astype(int) % self.phases
 
-    def __call__(self, dataset: Dataset) -> np.ndarray:
-        """Each series' mean cycle (n, channels, phases), without its size."""
-        values, places = dataset.values, self.places(dataset)
+    def means(self, dataset: Dataset) -> np.ndarray:
+        """Each series' mean cycle (n, channels, phases), with NaN at phases that it lacks."""
+        values = dataset.values
+        places = np.broadcast_to(self.places(dataset), values[:, 0].shape)
         parts = slices(len(values), values[0].size)
-        places = np.broadcast_to(places, (len(values), places.shape[1]))
-        means = np.concatenate([_means(values[part], places[part], self.phases) for part in parts])
-        if (short := np.isnan(means).mean(axis=2).max(axis=1) > 0.5).any():
-            raise InputError(
-                f"series {str(dataset.ids[short][0])!r} covers under half of the cycle "
-                f"({self.name}) that the model compares"
-            )
-        means = fill_gaps(means)
+        return np.concatenate([_means(values[part], places[part], self.phases) for part in parts])
+
+    def __call__(self, dataset: Dataset) -> np.ndarray:
+        """The mean cycles, without their size."""
+        means = fill_gaps(self.means(dataset))
         if not self.in_shares:
             return z_normalize(means)
         # The root of each phase's share, so that one sharp peak does not outweigh all the rest.

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
+from dtc.data.alignment import Kept, without_empty
 from dtc.data.dataset import Dataset
 from dtc.errors import InputError
 from dtc.features.cycles import Cycle
@@ -12,10 +15,22 @@ SUMMARIES: dict[str, Callable[..., Summary]] = {"cycle": Cycle, "samples": Cours
 
 
 def summary_for(by: str, dataset: Dataset, normalize: bool) -> Summary | None:
+    if by not in SUMMARIES:
+        return None
+    dataset = without_empty(dataset).dataset
     if by == "cycle":
         if cycle := Cycle.find(dataset) or Cycle.find(dataset, required=True):
             return cycle
         raise InputError("comparing by cycle needs series of two days, weeks or years at least")
-    if by == "samples":
-        return Course.of(dataset)
-    return Rhythm(sized=not normalize) if by == "period" else None
+    return Course.of(dataset) if by == "samples" else Rhythm(sized=not normalize)
+
+
+def summarised(summary: Summary | None, kept: Kept) -> Kept:
+    """The series that the summary can stand for."""
+    if not isinstance(summary, Cycle):
+        return kept
+    short = np.isnan(summary.means(kept.dataset)).mean(axis=2).max(axis=1) > 0.5
+    reason = f"under half of the cycle that is compared ({summary.name})"
+    if short.all():
+        raise InputError(f"every series covers {reason}")
+    return kept.without(short, reason)

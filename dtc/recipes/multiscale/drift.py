@@ -14,25 +14,29 @@ class Drift:
     """The drift is learnt as a linear function of the window itself, so a new window needs no
     neighbours, and its label cannot depend on its date."""
 
-    def __init__(self, size: int) -> None:
-        self.projection = Projection(size, COMPONENTS)
+    def __init__(self, channels: int, length: int) -> None:
+        self.projection = Projection(channels * length, COMPONENTS)
+        self.units = np.ones((2, channels, 1))  # the centre and size of each
         self.response = np.zeros((COMPONENTS, COMPONENTS), np.float32)
 
     def fit(self, windows: np.ndarray) -> None:
         """`windows` (n, channels, length) are in order of time."""
-        scores = (
-            self.projection.fit(_flat(windows), standardise=False, private=True)
-            .offsets[:, :-1]
-            .astype(float)
-        )
+        centre = np.median(windows, axis=(0, 2))[:, None]
+        size = np.abs(windows - centre).mean(axis=(0, 2))[:, None]
+        self.units = np.stack([centre, np.where(size > 0, size, 1)])
+        projected = self.projection.fit(self._flat(windows), standardise=False, private=True)
+        scores = projected.offsets[:, :-1].astype(float)
         products = scores.T @ scores
         products += (RIDGE * products.trace() + 1e-30) * np.eye(COMPONENTS)
         self.response = np.linalg.solve(products, scores.T @ running_median(scores)).astype("f4")
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        flat, projection = _flat(x), self.projection
+        flat, projection = self._flat(x), self.projection
         drift = projection.restored(projection(flat).offsets[:, :-1] @ self.response)
         return (flat - projection.mean - drift).reshape(x.shape).astype(float)
+
+    def _flat(self, x: np.ndarray) -> np.ndarray:
+        return ((x - self.units[0]) / self.units[1]).reshape(len(x), -1).astype(np.float32)
 
 
 def running_median(rows: np.ndarray) -> np.ndarray:
@@ -53,7 +57,3 @@ def runs_of(order: np.ndarray, values_each: int) -> np.ndarray:
         return order
     starts = np.linspace(0, len(order) - length, 8).astype(int)
     return order[starts[:, None] + np.arange(length)].ravel()
-
-
-def _flat(x: np.ndarray) -> np.ndarray:
-    return x.reshape(len(x), -1).astype(np.float32)

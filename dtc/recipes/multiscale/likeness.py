@@ -19,7 +19,7 @@ class Likeness:
 
     def __init__(self, by: str, channels: int, length: int) -> None:
         self.by = by
-        self.drift = Drift(channels * length) if by == "recurring" else None
+        self.drift = Drift(channels, length) if by == "recurring" else None
         # For each channel, the size below which ratios give way to differences. 0: no ratios.
         self.floors = np.zeros((channels if by in ("level", "changes") else 0, 1))
 

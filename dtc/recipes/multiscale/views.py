@@ -44,7 +44,7 @@ class Describer:
         slots["likeness.floors"] = self.likeness, "floors"
         if drift := self.likeness.drift:
             slots |= {f"drift.{name}": (drift.projection, name) for name in drift.projection.ARRAYS}
-            slots["drift.response"] = drift, "response"
+            slots |= {f"drift.{name}": (drift, name) for name in ("units", "response")}
         for place, scale in enumerate(self.scales):
             names = ("channels", "kernels", "thresholds")
             slots |= {f"layers.{place}.{name}": (scale, name) for name in names}
@@ -57,7 +57,7 @@ class Describer:
         self.centre = np.median(x.mean(axis=2, keepdims=True), axis=0)
         self.radius, self.deviation = _typical_size(x - self.centre), _typical_size(centred(x))
         if self.likeness.by == "level":  # channels in unlike units count alike
-            self.radius = _deviation(x[..., 0])
+            self.radius *= _deviation((x[..., :1] - self.centre) / self.radius)
         if self.likeness.by == "period":
             self.radius = rhythm_units(x[..., 0])[:, None]
         shapes = self.shapes(x)
@@ -108,11 +108,9 @@ def _typical_size(x: np.ndarray) -> np.ndarray:
 
 
 def _deviation(levels: np.ndarray) -> np.ndarray:
-    """(channels, 1), of levels (n, channels), of which the extremes count for less."""
+    """Of levels (n, channels, 1), of which the extremes count for less; 1 if there is none."""
     deviation = levels.clip(*np.quantile(levels, [0.02, 0.98], axis=0)).std(axis=0)
-    return np.where(
-        deviation > 0, deviation, np.where(levels.std(axis=0) > 0, levels.std(axis=0), 1)
-    )[:, None]
+    return np.where(deviation > 0, deviation, 1)
 
 
 def _drawn_in(x: np.ndarray) -> np.ndarray:
