@@ -79,7 +79,7 @@ def test_one_regime_is_one_state(steps):
 def test_many_brief_visits_are_told_apart():
     x, truth = simulated("shape", [0, 1, 2, 1] * 5, length=400)
     assert adjusted_rand_score(truth, States().fit_predict(x)) > 0.9
-    x, truth = five_states(120_000, 40)
+    x, truth = five_states(60_000, 20)
     model = States().fit(x)
     assert model.n_states_ == 5 and adjusted_rand_score(truth, model.labels_) > 0.95
 
@@ -135,6 +135,11 @@ def test_a_blank_channel_hides_nothing():
     x, truth = simulated("level", [0, 1, 0])
     frame = pd.DataFrame({"a": x, "b": np.where(np.arange(len(x)) < 300, x, np.nan)})
     assert (States().fit_predict(frame) == truth).mean() > 0.99
+    for dead in (np.nan, -9999.0):
+        assert ((model := States()).fit_predict(frame.assign(b=dead)) == truth).mean() > 0.99
+        assert len(model.result(frame.assign(b=dead)).states) == 2
+    with pytest.warns(UserWarning, match="none of the known states"):
+        assert (States().fit(frame).predict(frame.assign(a=np.nan)) == -1).all()
     assert (
         States().fit_predict(frame.assign(b=np.where(truth, np.nan, 0.0))) == truth
     ).mean() > 0.99

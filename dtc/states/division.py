@@ -22,7 +22,8 @@ FINER = 0.78  # the sharpness that this takes on the same level;
 BLUNTER, OTHER = 0.06, (0.8, 0.84)  # on another trace, nearly the coarser one's, within bounds,
 LONE = 0.1  # and this much more, shared among its changes.
 FAINTER = 0.3  # There it also needs this share of the first division's distance.
-RARE, CERTAIN = 0.03, 0.9  # With a smaller share of the recording on a side, it must be this sharp.
+CERTAIN = 0.9  # A level that is this sharp needs nothing more,
+RARE = 0.03  # and a side with a smaller share of the recording needs no less.
 FASTER = 6  # With this many times the changes, it is only the state's own rhythm.
 NO_DIRECTION, NO_WALLS = np.zeros(FEATURES, np.float32), np.empty(0, int)
 
@@ -34,6 +35,11 @@ class Division(NamedTuple):
     trace: int
     direction: np.ndarray  # among the words, if that is the trace
     switch: Switch
+
+    def make(self, labels: np.ndarray, new: int, traces: Traces, min_steps: int) -> None:
+        """Give the high side the label `new`, in place."""
+        steps = np.flatnonzero(labels == self.state)
+        labels[steps[self.sides(traces, steps, min_steps)]] = new
 
     def sides(self, traces: Traces, steps: np.ndarray, min_steps: int) -> np.ndarray:
         """For the state's `steps`. Where the trace is blank, they stay on the last side seen."""
@@ -85,8 +91,7 @@ def divide(
             break
         made.append(best.pop(max(best, key=lambda state: best[state].rank)))
         division = made[-1].proposal.division
-        steps = np.flatnonzero(labels == division.state)
-        labels[steps[division.sides(traces, steps, min_steps)]] = len(made)
+        division.make(labels, len(made), traces, min_steps)
         new = [division.state, len(made)]
     return [offer.proposal.division for offer in made], labels
 
@@ -132,8 +137,10 @@ def _counts(offer: Offer, made: list[Offer]) -> bool:
     ][-1]
     if not coarser.rank[0] or offer.changes > FASTER * (coarser.changes + 1):
         return False
+    if level and sharpness > CERTAIN:
+        return True
     if level and division.trace == coarser.proposal.division.trace:
-        return sharpness > (FINER if offer.smaller > RARE else CERTAIN)
+        return sharpness > FINER and offer.smaller > RARE
     needed = np.clip(coarser.proposal.sharpness - BLUNTER, *OTHER) + LONE / offer.changes
     plain = sharpness > (needed if offer.smaller > RARE else CERTAIN)
     alike = division.trace == coarser.proposal.division.trace == WORDS

@@ -123,7 +123,9 @@ class StateFinder:
             self = cls(**header["params"])
             model, runs = storage.under("model/", arrays), storage.under("runs/", arrays)
             if "centres" in model:
-                self.model_ = Format2({"used": arrays.get("used")} | model)
+                self.model_ = Format2(
+                    model if "used" in model else model | {"used": arrays["used"]}
+                )
             else:
                 self.model_ = Model.from_arrays(model)
             channels, self.n_features_in_, self.step_seconds_ = (header[name] for name in _ABOUT)

@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 from itertools import product
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from dtc import storage
 from dtc.data.dataset import Dataset
 from dtc.errors import InputError
 from dtc.states import cleaning
-from dtc.states.blocks import block_means, held, run_edges
+from dtc.states.blocks import block_means, held
 from dtc.states.cleaning import BRIDGED, Units
 from dtc.states.division import Division, divide, without_slivers
 from dtc.states.profile import FEATURES, Profiler
@@ -48,12 +49,10 @@ class Model:
         usual_move = np.array(moves) / np.float32(observed.even.sum()) + 1e-9
         full = cleaning.full_channels(observed.x)
         profiler = Profiler.fit(observed.for_words(full), random)
-        divisions, labels = divide(
-            Traces(observed, usual_move, full, profiler), n_states, min_steps
-        )
-        numbers = (
-            np.unique(labels[run_edges(labels)[:-1]], return_index=True)[1].argsort().argsort()
-        )
+        traces = Traces(observed, usual_move, full, profiler)
+        divisions, labels = divide(traces, n_states, min_steps)
+        del traces  # most of the memory in use
+        numbers = pd.unique(labels).argsort()
         limits = _limits(observed, labels, usual_move, divisions)
         model = cls(units, pace, usual_move, full, profiler, min_steps, divisions, numbers, limits)
         return model, held(numbers[labels], kept)
@@ -65,9 +64,9 @@ class Model:
         traces = Traces(observed, self.usual_move, self.full, self.profiler)
         labels, blind = np.zeros(kept.sum(), np.int16), np.zeros(kept.sum(), bool)
         for new, division in enumerate(self.divisions, 1):
-            steps = np.flatnonzero(labels == division.state)
-            labels[steps[division.sides(traces, steps, self.min_steps)]] = new
-            blind[steps] |= np.isnan(traces.trace(division.trace, division.direction)).all()
+            if np.isnan(traces.trace(division.trace, division.direction)).all():
+                blind |= labels == division.state  # the sensor that would tell is dead
+            division.make(labels, new, traces, self.min_steps)
         for state, limits in enumerate(self.limits):
             steps = np.flatnonzero(labels == state)
             windows = _windows(observed, steps, self.usual_move)
@@ -89,7 +88,7 @@ class Model:
             for state, trace, middle, reach, scale, *rest in arrays["divisions"].tolist()
         ]
         profiler = Profiler.from_arrays(storage.under("words/", arrays))
-        plain = {name: arrays[name][()] for name in _PLAIN}
+        plain: dict[str, Any] = {name: arrays[name][()] for name in _PLAIN}
         return cls(Units(*arrays["units"]), profiler=profiler, divisions=divisions, **plain)
 
 

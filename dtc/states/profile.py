@@ -49,7 +49,7 @@ class Profiler:
             # A coarse scale has fewer independent words in a block, so its counts are noisier.
             variance = (shares + RARE) * scale.dilation * WORDS * len(scales)
             parts.append((thresholds, random.choice([-1, 1], shares.shape) / variance**0.5, shares))
-        thresholds, weights, shares = (np.float32(part) for part in zip(*parts, strict=True))
+        thresholds, weights, shares = (np.array(part, "f") for part in zip(*parts, strict=True))
         return cls(scales, thresholds, weights, (weights * shares).sum(axis=0).ravel())
 
     def __call__(self, x: np.ndarray, size: int) -> np.ndarray:

@@ -198,13 +198,13 @@ def _switches(means: np.ndarray, scale: int) -> Iterator[Switch]:
 
 def _judge(switch: Switch, means: np.ndarray, places: np.ndarray, noise: float) -> Found | None:
     sides, above = switch.block_sides(means), means > switch.threshold
-    count, high = len(sides), np.count_nonzero(sides)
+    count, high = len(sides), int(sides.sum())
     if high in (0, count):
         return None
     # Coin tosses have clean runs too. Real visits shorten the code for which blocks are above.
-    ups, agreed = np.count_nonzero(above), np.count_nonzero(above & sides)
+    ups, agreed = int(above.sum()), int((above & sides).sum())
     given = bits(agreed, high - agreed) + bits(ups - agreed, count - high - ups + agreed)
-    changes = np.count_nonzero(sides[1:] != sides[:-1])
+    changes = len(run_edges(sides)) - 2
     lasting = given + bits(changes, count - changes) < bits(ups, count - ups)
     value = overall(*sharpness(means, sides, places, noise)) if lasting else 0
     return Found(switch, value, bits(high, count - high) / count)

@@ -1,7 +1,7 @@
 """A recording as traces: one number a step, in which a change of state shows as a switch."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -57,8 +57,8 @@ class Traces:
             count = len(self.observed.x)
             return self.levels[number] if number < count else self.roughness[number - count]
         trace = np.full(len(self.spelled), np.nan, np.float32)
-        if count := np.count_nonzero(self.spelled):
-            trace[self.spelled] = (self.words @ direction).repeat(self.size)[:count]
+        if steps := int(self.spelled.sum()):
+            trace[self.spelled] = (self.words @ direction).repeat(self.size)[:steps]
         return trace
 
     @cached_property
@@ -74,7 +74,7 @@ class Traces:
     @cached_property
     def roughness(self) -> list[np.ndarray]:
         rough = [np.log1p(self.observed.moves(i) / one) for i, one in enumerate(self.usual_move)]
-        return [*rough, sum(rough[channel] for channel in self.full) / np.float32(len(self.full))]
+        return [*rough, reduce(np.add, (rough[i] for i in self.full)) / len(self.full)]
 
     @cached_property
     def noise(self) -> list[float]:

@@ -77,7 +77,8 @@ def read_recording(
         if channels:
             model = Dataset(np.empty((0, len(channels), 0)), numbered(0), channels=channels)
             found = pick_channels(found, model)
-        return checked(_titled(found, plan, title, remarks))
+        # One dead sensor does not make a recording empty.
+        return checked(_titled(found, plan, title, remarks), not np.isnan(found.values).all())
 
 
 def decide(table: Table, said: Layout, recording: bool, channels: tuple[str, ...]) -> Plan:
@@ -101,11 +102,11 @@ def as_series(plan: Plan | Dataset, said: Layout, title: str, ids: Any = None) -
     return _titled(replace(dataset, stretch=said.stretch or dataset.stretch), plan, title, remarks)
 
 
-def checked(dataset: Dataset) -> Dataset:
+def checked(dataset: Dataset, keep_all: bool = False) -> Dataset:
     """Less empty series, with its size in front of the remarks, and what is missing after them."""
     with naming(dataset.source):
         refuse_infinities(dataset)
-        dataset = without_empty(dataset).dataset
+        dataset = dataset if keep_all else without_empty(dataset).dataset
     count, channels, width = dataset.values.shape
     _, last, counts = extent(dataset.values)
     lengths = last + 1 if dataset.times is None else np.full(count, width)
