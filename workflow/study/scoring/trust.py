@@ -36,6 +36,7 @@ def measure_trust(
     """The timed fit of each seed, and a row for each measure and trial."""
     k = len(np.unique(truth))
     model, chosen = (DTC(count, **estimator).fit(series) for count in (k, "auto"))
+    assert model.stability_ and chosen.stability_
     rows: list[tuple[Any, ...]] = [
         ("ARI, k chosen", 0, ari(truth, chosen.labels_)),
         ("classes", 0, k),
