@@ -287,7 +287,7 @@ class Clusterer:
         options = replace(
             self._options(self.params_, max(asked, len(named.names(examples)))),
             examples=named.numbered_among(examples, kept.rows),
-            starts=dataset.starts,
+            starts=recipe.starts_of(dataset) if self.by == "recurring" else None,
         )
 
         def fit(dataset: Dataset) -> np.ndarray:

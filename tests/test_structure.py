@@ -63,6 +63,19 @@ def test_a_day_is_labelled_alone_and_whatever_its_date():
     np.testing.assert_array_equal(DTC(2).fit(later).labels_, model.labels_)
 
 
+def test_a_table_with_a_row_for_each_date_is_windows_too():
+    days, truth = structured.kinds_of_day(0, n=200)
+    table = pd.DataFrame(days.values[:, 0], pd.Index(days.ids, name="date"))
+    assert ari(truth, DTC(2).fit_predict(table)) > 0.9
+
+
+def test_states_that_last_for_many_windows_keep_their_levels():
+    random, state = np.random.default_rng(0), np.arange(300) // 25 % 3
+    shaking = np.sin(np.arange(24) + 7 * random.random((300, 1))) * (state == 2)[:, None]
+    days = (state == 1)[:, None] + shaking + random.normal(0, 0.2, shaking.shape)
+    assert ari(state, DTC(3).fit_predict(structured.as_days(days))) > 0.9
+
+
 def test_a_model_of_cycles_labels_any_number_of_them_from_any_hour():
     meters, truth = structured.meters(0)
     model = DTC(3).fit(meters)

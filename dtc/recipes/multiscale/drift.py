@@ -1,12 +1,16 @@
 """Take from each window of a recording the slow drift that it shares with those around it."""
 
+import re
+
 import numpy as np
 
+from dtc.data.dataset import Dataset
 from dtc.features.projection import Projection
 
 AROUND = 15  # windows, whose median is the drift
 COMPONENTS = 24
 MOST_WINDOWS, MOST_VALUES = 4096, 2**24
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:]+)?$")
 RIDGE = 1e-6
 
 
@@ -43,6 +47,14 @@ def running_median(rows: np.ndarray) -> np.ndarray:
     width = min(AROUND, len(rows))
     starts = np.clip(np.arange(len(rows)) - width // 2, 0, len(rows) - width)
     return np.median(rows[starts[:, None] + np.arange(width)], axis=1)
+
+
+def starts_of(dataset: Dataset) -> np.ndarray | None:
+    """When each window begins, also in a table of days whose ids are their ISO dates."""
+    if dataset.window:
+        return dataset.starts
+    dated = dataset.ids.dtype.kind in "OU" and all(ISO_DATE.match(str(id_)) for id_ in dataset.ids)
+    return dataset.ids.astype(str) if dated else None
 
 
 def time_order(starts: np.ndarray | None, count: int) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dtc.data.centring import centred
+from dtc.data.series import z_normalize
 from dtc.recipes.multiscale.drift import Drift
 
 WIDE_SPAN = 30  # between small and large positive values, from which ratios replace differences
@@ -62,6 +62,4 @@ def _floor(values: np.ndarray) -> float:
 def _standardised(x: np.ndarray, source: np.ndarray) -> np.ndarray:
     """Zero mean and unit deviation. What varies only by the rounding of `source` becomes zeros."""
     size = np.abs(source).max(axis=2, keepdims=True)
-    x = centred(x / np.where(size > 0, size, 1))
-    deviation = x.std(axis=2, keepdims=True)
-    return x * ((deviation > ROUNDING) / np.maximum(deviation, ROUNDING))
+    return z_normalize(x) * (np.ptp(x, axis=2, keepdims=True) > ROUNDING * size)

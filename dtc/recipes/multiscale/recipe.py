@@ -15,6 +15,7 @@ from dtc.features.parallel import own_threads
 from dtc.features.sampling import even_sample, own_order
 from dtc.recipes.base import Fitted, Model, Options
 from dtc.recipes.multiscale.counting import COUNTS
+from dtc.recipes.multiscale.drift import starts_of as starts_of
 from dtc.recipes.multiscale.guidance import Examples, follow
 from dtc.recipes.multiscale.islands import SMALLEST, find_islands
 from dtc.recipes.multiscale.model import RecipeModel, usable_device

@@ -11,14 +11,14 @@ from dtc.features.cycles import Cycle
 from dtc.features.sampling import spaced_rows
 from dtc.features.uneven import own_samples, periodic_share
 from dtc.groupings import alike
-from dtc.recipes.multiscale.drift import AROUND, running_median, runs_of, time_order
+from dtc.recipes.multiscale.drift import AROUND, running_median, runs_of, starts_of, time_order
 from dtc.recipes.multiscale.gaps import nearest_clusters, separation
 from dtc.recipes.multiscale.model import RecipeModel
 
 DRIFTING = 0.1  # the share of the variance that lies in the drift
 LEVELLED = 0.9  # the share of the variance that lies between the series' means
 SHORTEST_WALK = 40
-CLEAR = 4  # a separation, in deviations, that slices of a cloud seldom reach
+WHITE, CLEAR = 2.3, 4  # separations that slices of white noise, and of any cloud, seldom reach
 STRAYS = 0.02  # the windows on the wrong side of a lasting change, over those on its shorter side
 GRADES = {"gap": 2, "continuum": 1, "noise": 0, None: 0}
 
@@ -62,16 +62,18 @@ def _overall_wins(by: str, dataset: Dataset, attempt: Attempt) -> bool:
         labels, model = attempt(by)
     except InputError:  # too few series differ in this way
         return True
-    clear = _grade(model) == GRADES["gap"] or (by != "level" and _separation(model) > CLEAR)
+    order, apart = time_order(starts_of(dataset), len(labels)), _separation(model)
+    clear = _grade(model) == GRADES["gap"] or (by != "level" and apart > CLEAR)
     if clear and by != "recurring":
         return False
+    if by == "recurring" and _persistent(labels[order]):  # states, of which the drift is a part
+        return True
     plain_labels, plain = attempt("overall")
     if alike(labels, plain_labels):
         return False
-    in_order = plain_labels[time_order(dataset.starts, len(labels))]
-    if by == "recurring" and _grade(plain) == GRADES["gap"] and _lasting(in_order):
+    if by == "recurring" and _grade(plain) == GRADES["gap"] and _lasting(plain_labels[order]):
         return True
-    return not clear and (by == "level" or _grade(plain) > _grade(model))
+    return not clear and (by == "level" or 0 < apart < WHITE or _grade(plain) > _grade(model))
 
 
 def _grade(model: RecipeModel) -> int:
@@ -83,9 +85,8 @@ def _separation(model: RecipeModel) -> float:
     assert model.sample
     graphs, labels = model.sample
     rivals = enumerate(nearest_clusters(graphs, labels, model.shape[0]))
-    return np.array([separation(graphs, labels == a, labels == b) for a, b in rivals])[
-        labels
-    ].mean()
+    each = np.array([separation(graphs, labels == a, labels == b) for a, b in rivals])
+    return float(each[labels].mean())
 
 
 def _is_uneven(dataset: Dataset) -> bool:
@@ -99,10 +100,8 @@ def _is_uneven(dataset: Dataset) -> bool:
 
 def _drifts(dataset: Dataset) -> bool:
     """Whether these are windows of one recording, each like those around it."""
-    starts = dataset.starts
-    if starts is None or len(starts) < 2 * AROUND or len(np.unique(starts)) < len(starts):
-        return False
-    if dataset.window is None or dataset.window[0] != dataset.window[1]:
+    starts, (size, hop) = starts_of(dataset), dataset.window or ("", "")
+    if starts is None or size != hop or len(np.unique(starts)) < max(len(starts), 2 * AROUND):
         return False
     rows = runs_of(time_order(starts, len(starts)), AROUND * dataset.values[0].size)
     x = fill_gaps(dataset.values[rows]).swapaxes(0, 1)
@@ -129,6 +128,13 @@ def _walk_together(x: np.ndarray) -> bool:
     echoes = np.array([np.mean(shared[lag:] * shared[:-lag]) for lag in range(1, 11)])
     always = np.abs(shared).mean() > 0.7  # and not only at set times, such as a shift's start
     return bool(always and np.abs(own).max() < 0.2 and np.mean(echoes**2) < 0.004 + 2 / length)
+
+
+def _persistent(labels: np.ndarray) -> bool:
+    """Whether a fifth of the windows lie in clusters that last far longer than by chance."""
+    sizes = np.bincount(labels)
+    exits = np.bincount(labels[:-1], np.diff(labels) != 0, len(sizes))
+    return bool(sizes[exits < 0.2 * sizes * (1 - sizes / len(labels))].sum() > len(labels) / 5)
 
 
 def _lasting(labels: np.ndarray) -> bool:

@@ -53,9 +53,7 @@ def survey(
     encoder.describer = describer
 
     def project(place: int) -> Graph:
-        view = views[place]
-        return connect(
-            *encoder.projections[place].fit(features[view], view == "words", view == "values")
-        )
+        view, projection = views[place], encoder.projections[place]
+        return connect(*projection.fit(features[view], view == "words", private=view == "values"))
 
     return Survey(encoder, in_parallel(project, range(len(views))), features[views[0]])

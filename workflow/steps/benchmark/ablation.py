@@ -27,7 +27,8 @@ def _propose_without(view: int, graphs: list[Any], k: int) -> proposals.Proposal
 
 
 def _other_draw(draw: int, *given: Any) -> survey.Survey:
-    return survey.survey(*given[:4], draw, *given[5:])
+    series, sample, device, by, _, starts = given
+    return survey.survey(series, sample, device, by, draw, starts)
 
 
 # A name under `dtc.recipes.multiscale`, and what stands in for it.
@@ -62,6 +63,7 @@ def run(
     csv: Path,
     md: Path,
 ) -> None:
+    sets: list[tuple[str, Any, Any, Any]]
     sets = [(own.title, own, slice(None), own.labels) for own in map(load_dataset, series, truths)]
     sets += [(path.stem, np.load(path)["X"], slice(None), np.load(path)["y"]) for path in uea]
     jobs = [job for folder in field for job in field_jobs(folder)]
