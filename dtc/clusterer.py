@@ -35,6 +35,8 @@ GROUPING = "grouping/"
 class Clusterer:
     """`dtc.estimator.DTC` documents the settings and attributes."""
 
+    length_: int
+
     def __init__(
         self,
         n_clusters: int | Literal["auto"] = 2,

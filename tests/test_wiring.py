@@ -77,7 +77,7 @@ def reached_by(file):
 @pytest.mark.parametrize(
     ("file", "steps"),
     [
-        ("dtc/report/style.py", "report.figure3 report.figure4 report.results"),
+        ("dtc/report/style.py", "report.figure3 report.figure4"),
         ("workflow/steps/report/templates/results.html", "report.results"),
         ("workflow/steps/score/dataset.py", "score.dataset"),
         ("dtc/recipes/paper/__init__.py", "fit.pretrain fit.paper fit.linkage fit.map_paper"),
