@@ -79,7 +79,7 @@ def test_one_regime_is_one_state(steps):
 def test_many_brief_visits_are_told_apart():
     x, truth = simulated("shape", [0, 1, 2, 1] * 5, length=400)
     assert adjusted_rand_score(truth, States().fit_predict(x)) > 0.9
-    x, truth = five_states(60_000, 20)
+    x, truth = five_states(120_000, 40)
     model = States().fit(x)
     assert model.n_states_ == 5 and adjusted_rand_score(truth, model.labels_) > 0.95
 

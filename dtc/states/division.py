@@ -15,7 +15,7 @@ MOST_FOUND = 50  # states, when their number is left open
 ROUGH_SCALE, WORD_SCALE = 8, 64  # the fewest steps over which roughness and words are read
 INDIRECT, PURE = 0.6, 0.3  # what other traces' sharpness, and purity, weigh beside a level's
 # Words are compared by squared distance, which is about 1 where none is in common.
-WORD_NOISE = 0.008  # this much comes from where the blocks happen to fall
+WORD_NOISE = 0.008  # this much may come from where the blocks fall, so finer divisions discount it
 FIRST_EVIDENCE, EVIDENCE = 0.035, 0.05  # that nearest neighbours need for a division
 # A state is divided again only by what is about as plain as what made it.
 FINER = 0.78  # the sharpness that this takes on the same level;
@@ -112,7 +112,13 @@ def without_slivers(sides: np.ndarray, shortest: int, walls: np.ndarray = NO_WAL
 
 
 def _best(offers: list[Offer]) -> Offer:
-    """A level that switches comes before anything that parts the words less than it does."""
+    """A level that switches comes before anything that parts the words less than it does.
+
+    But one that is blunter than a far slower change of shape is only the rhythm of those shapes.
+    """
+    for slow in [one for one in offers if one.rank[0] and one.proposal.halves]:
+        most, least = FASTER * (slow.changes + 1), slow.proposal.sharpness
+        offers = [one for one in offers if one.changes <= most or one.proposal.sharpness > least]
     plainest = max(
         (one.distance for one in offers if one.rank[0] and one.proposal.level), default=0
     )
@@ -125,7 +131,7 @@ def _counts(offer: Offer, made: list[Offer]) -> bool:
     division, sharpness, level, halves = offer.proposal
     stands = sharpness > SHARP
     if halves:
-        contrast = max(0, offer.distance - WORD_NOISE) / offer.changes
+        contrast = max(0, offer.distance - WORD_NOISE * bool(made)) / offer.changes
         evidence = halves.modularity * contrast**0.25 * (sharpness / SHARP) ** 4
         stands = evidence > (EVIDENCE if made else FIRST_EVIDENCE)
     if not stands or not made:
