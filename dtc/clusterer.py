@@ -36,6 +36,8 @@ class Clusterer:
     """`dtc.estimator.DTC` documents the settings and attributes."""
 
     length_: int
+    model_: Model
+    usual_: Usual | None
 
     def __init__(
         self,
@@ -236,7 +238,9 @@ class Clusterer:
             if params[name] not in choices:
                 raise InputError(f"{name} is one of {', '.join(choices)}, not {params[name]!r}")
         for name, unset in (("n_clusters", "auto"), ("pool", None)):
-            if (value := params[name]) != unset and not (isinstance(value, Integral) and value > 0):
+            if (value := params[name]) != unset and not (
+                isinstance(value, Integral) and int(value) > 0
+            ):
                 raise InputError(f"{name} is a whole number from 1 or {unset!r}, not {value!r}")
         if self.normalize not in (True, False):
             raise InputError(f"normalize is True or False, not {self.normalize!r}")
@@ -259,7 +263,8 @@ class Clusterer:
 
             @cache
             def fit(by: str, guided: bool) -> tuple[Clusterer, np.ndarray]:
-                one = Clusterer(**settings | {"by": by})
+                one = Clusterer(**settings)
+                one.by = by
                 return one, one._fit(given, kept, examples if guided else {})
 
             def attempt(by: str) -> tuple[np.ndarray, Model]:

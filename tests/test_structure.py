@@ -69,11 +69,13 @@ def test_a_table_with_a_row_for_each_date_is_windows_too():
     assert ari(truth, DTC(2).fit_predict(table)) > 0.9
 
 
-def test_states_that_last_for_many_windows_keep_their_levels():
+def test_states_that_last_for_many_windows_are_not_taken_for_drift():
     random, state = np.random.default_rng(0), np.arange(300) // 25 % 3
-    shaking = np.sin(np.arange(24) + 7 * random.random((300, 1))) * (state == 2)[:, None]
-    days = (state == 1)[:, None] + shaking + random.normal(0, 0.2, shaking.shape)
-    assert ari(state, DTC(3).fit_predict(structured.as_days(days))) > 0.9
+    shaking = random.normal(0, 1, (300, 24)) * (state == 2)[:, None]
+    days = (state == 1)[:, None] * 3 * structured.bump(12, 3) + shaking
+    days = days + random.normal(0, 0.2, shaking.shape)
+    model = DTC(3).fit(structured.as_days(days))
+    assert model.by_ == "overall" and ari(state, model.labels_) > 0.9
 
 
 def test_a_model_of_cycles_labels_any_number_of_them_from_any_hour():
