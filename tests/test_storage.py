@@ -8,9 +8,10 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from dtc import DTC, States, storage
+from dtc import DTC, States, storage, windows
 from dtc.errors import InputError
 from dtc.files import atomic, write_arrays, write_text
 from dtc.recipes import RECIPES
@@ -18,6 +19,7 @@ from tests.conftest import ROOT
 from tests.simulated import pulsed
 
 MODELS = ROOT / "tests" / "models"
+FORMAT_3 = ("overall", "changes", "cycle", "recurring", "period", "samples", "paper", "transient")
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
@@ -48,6 +50,39 @@ def test_format_2_states_open_whole():
     expected = np.load(MODELS / "format2-expected.npz")
     found = States.load(MODELS / "format2-states.dtc").predict(expected["recording"])
     assert (found == expected["states"]).mean() > 0.99
+
+
+def format_3_series(name, arrays):
+    """The simulated input of each file, from the arrays that are stored beside it."""
+    hours = pd.date_range("2024-01-01", periods=960, freq="h", tz="Europe/Oslo")
+    if name in ("period", "samples"):
+        return pd.DataFrame(arrays["uneven"], columns=["id", "time", "value"]).astype({"id": int})
+    if name in ("recurring", "states"):
+        recording = pd.Series(arrays[name], hours)
+        return windows(recording, "1d") if name == "recurring" else recording
+    steps = 96 if name == "cycle" else 16
+    return pd.DataFrame(arrays["meters"][:steps], hours[:steps]).add_prefix("m")
+
+
+@pytest.mark.parametrize("name", FORMAT_3)
+def test_format_3_opens_whole(name):
+    model = DTC.load(MODELS / f"format3-{name}.dtc", device="cpu")
+    expected = np.load(MODELS / "format3-expected.npz")
+    series = format_3_series(name, expected)
+    np.testing.assert_array_equal(model.predict(series), model.labels_)
+    np.testing.assert_array_equal(next(iter(model.groupings_.values())), model.labels_)
+    assert model.cluster_names_ == (["day", "night"] if name == "overall" else None)
+    assert str(model.stability_ and model.stability_.kind) == expected[f"{name}.kind"]
+    for method in ("predict_proba", "score_samples", "heatmap"):
+        wanted = expected[f"{name}.{method}"]
+        found = getattr(model, method)(series)
+        np.testing.assert_allclose(found, wanted, atol=1e-2 * np.nanmax(np.abs(wanted)))
+
+
+def test_format_3_states_open_whole():
+    expected = np.load(MODELS / "format3-expected.npz")
+    found = States.load(MODELS / "format3-states.dtc").predict(format_3_series("states", expected))
+    assert (found == expected["states.predict"]).mean() > 0.99
 
 
 def test_a_new_process_predicts_the_same(tmp_path):
