@@ -7,8 +7,8 @@ import numpy as np
 
 from dtc.data.series import count_distinct
 from dtc.errors import InputError
-from dtc.recipes.base import Fitted, Model, Options
 from dtc.features.sampling import sample_rows
+from dtc.recipes.base import Fitted, Model, Options
 from dtc.verdict import FEWEST_PER_CLUSTER
 
 MOST_CLUSTERS_BY_REFIT = 8
@@ -17,9 +17,7 @@ REFIT_VALUES = 2**17
 SERIES_PER_CLUSTER = 20  # a sample has at least so many, if the data do
 
 
-def fit_best(
-    recipe: ModuleType, series: np.ndarray, options: Options
-) -> Fitted[Model]:
+def fit_best(recipe: ModuleType, series: np.ndarray, options: Options) -> Fitted[Model]:
     """The fit with the best number of clusters, 2 at least. Its model has `k_evidence`.
 
     A recipe with no `fit_best` of its own is fitted to a sample for each number up to 8, and the

@@ -1,6 +1,6 @@
 """Multiscale models that were saved in formats 1 and 2. They give their own predictions.
 
-Their anchors are the fitted series themselves. Saving one again writes the arrays that it came with.
+Their anchors are the fitted series themselves. Saving one again writes the same arrays.
 """
 
 from collections.abc import Mapping
@@ -59,7 +59,9 @@ class Format1Model(Model):
         features = {config["view"]: config["features"]}
         sizes = {name: config[name] for name in ("channels", "length", "components")}
         self.encoder = Encoder(**sizes, features=features, by="auto")
-        self.encoder.load({n.replace("projection.", "projections.0."): a for n, a in arrays.items()})
+        self.encoder.load(
+            {n.replace("projection.", "projections.0."): a for n, a in arrays.items()}
+        )
 
     def state(self) -> dict[str, np.ndarray]:
         return self.arrays

@@ -1,4 +1,4 @@
-"""Transient models that were saved in format 1, which measure size and evidence in their own way."""
+"""Transient models saved in format 1, which measure size and evidence in their own way."""
 
 from typing import Any
 

@@ -32,9 +32,7 @@ class TransientNetwork(Network):
     threshold: Tensor
     spread: Tensor
 
-    def __init__(
-        self, channels: int, length: int, n_clusters: int, shape: str
-    ) -> None:
+    def __init__(self, channels: int, length: int, n_clusters: int, shape: str) -> None:
         super().__init__()
         self.config = {
             "channels": channels,
@@ -102,8 +100,8 @@ class TransientNetwork(Network):
         background = amplitude.median(dim=2).values.clamp_min(QUIETEST)
         pulse = (amplitude.square() * fits.height * fits.match).amax(dim=2).div(background).sqrt()
         pulse = pulse.maximum(amplitude.amax(dim=2) / 100)  # windows with no lobe still differ
-        return torch.stack([pulse, background]) / fits.width.T**0.2  # turbulence grows with the width
-
+        # Turbulence grows with the width.
+        return torch.stack([pulse, background]) / fits.width.T**0.2
 
     def _contrasts(self, x: Tensor) -> Iterator[tuple[Fits, Tensor, Tensor]]:
         """Each block size's fits, their clarity, and the weight that makes that a contrast."""
@@ -137,8 +135,6 @@ class TransientNetwork(Network):
             fine = interpolate(coarse, scale_factor=fits.block, mode="linear")
             trace = trace.maximum(fine[..., : x.shape[2]])
         return trace.amax(dim=1)
-
-
 
 
 def cached_parts(x: Tensor) -> list[Tensor]:

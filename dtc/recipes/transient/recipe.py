@@ -19,7 +19,13 @@ from dtc.recipes.base import Fitted, Options
 from dtc.recipes.transient.bank import TINY
 from dtc.recipes.transient.format1 import Format1Network
 from dtc.recipes.transient.mixture import count_events, seldom_reached, size_weight, surrogates
-from dtc.recipes.transient.network import QUIETEST, SPAN, TransientNetwork, cached_parts, standardise
+from dtc.recipes.transient.network import (
+    QUIETEST,
+    SPAN,
+    TransientNetwork,
+    cached_parts,
+    standardise,
+)
 
 SAMPLE_SERIES = 1000  # for the shape; some of them give the colour
 SAMPLE_VALUES = 2**20
@@ -68,9 +74,7 @@ def _choose_shape(sample: Tensor, n_clusters: int) -> tuple[TransientNetwork, Te
 
 
 def _start(sample: Tensor, n_clusters: int, shape: str) -> TransientNetwork:
-    model = TransientNetwork(sample.shape[1], sample.shape[2], n_clusters, shape).to(
-        sample.device
-    )
+    model = TransientNetwork(sample.shape[1], sample.shape[2], n_clusters, shape).to(sample.device)
     model.colour.copy_(_colour(model, sample))
     return model
 
