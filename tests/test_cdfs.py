@@ -109,7 +109,7 @@ def test_themis_needs_a_choice_of_field_and_its_state_file(tmp_path, expected):
         find_events(field, layout=Layout(value_columns="fgl"))
     with pytest.raises(InputError, match=r"has no bx; the field may be .*thc_fgs_gsm"):
         find_events(field, layout=Layout(value_columns="bx"))
-    alone = read_recording(field, Layout(value_columns="fgs"), even=False)
+    alone = read_recording(field, Layout(value_columns="fgs"))
     assert alone.channels == ("B_x", "B_y", "B_z", "|B|")
     np.testing.assert_allclose(alone.values[0, :3].T, FIELD[::12], atol=1e-5)
 
@@ -170,7 +170,7 @@ def test_fills_are_masked_and_units_converted(tmp_path, kind, times, fills):
 
 def test_the_one_reader_gives_a_cdf_in_boundary_normal_coordinates(tmp_path):
     time = parse_utc("2016-12-31T23:59:58") + np.arange(80) * 62_500_000
-    field = read_recording(write_cdf(tmp_path, time, np.outer(range(80), [1, 0, 0])), even=False)
+    field = read_recording(write_cdf(tmp_path, time, np.outer(range(80), [1, 0, 0])))
     assert (field.channels, field.zone) == (("B_L", "B_M", "B_N", "|B|"), "UTC")
     np.testing.assert_allclose(field.values[0, 2], range(80), atol=1e-6)  # across a leap second
     assert field.times[-1] == np.datetime64("2017-01-01T00:00:01.9375")

@@ -182,7 +182,7 @@ def test_short_windows_never_merge_the_hour_that_comes_twice():
 @pytest.mark.parametrize("step", ["D", "B", "MS"])
 def test_local_days_and_months_stay_even_in_summer_time(step):
     times = pd.date_range("2021-01-01", periods=120, freq=step, tz="Australia/Sydney")
-    found = read_recording(pd.Series(np.arange(120.0), times).drop(times[[30, 100]]))
+    found = dtc.read_table(pd.Series(np.arange(120.0), times).drop(times[[30, 100]]))
     assert list(zoned(found.times, found.zone)) == list(times)
 
 

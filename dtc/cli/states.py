@@ -63,6 +63,6 @@ def _read(files: list[Path], layout: Layout, channels: tuple[str, ...] = ()) -> 
     from dtc.data.tables.read import read_recording
 
     with reading(files):
-        recording = read_recording(files, layout, even=False, channels=channels)
+        recording = read_recording(files, layout, channels=channels)
     log.info("%s", recording.description)
     return recording

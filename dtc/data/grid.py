@@ -91,18 +91,12 @@ def group_means(groups: np.ndarray, values: np.ndarray, count: int) -> np.ndarra
     return np.bincount(groups[known], values[known], count) / np.where(counts, counts, np.nan)
 
 
-def as_recording(samples: Samples, even: bool) -> Dataset:
-    """The samples of one series, each step with its own label."""
+def as_recording(samples: Samples) -> Dataset:
+    """The samples of one series on their own times, each step with its own label."""
     times, labels = samples.times, samples.labels
-    if even and times is not None:
-        dataset = from_samples(replace(samples, labels=None))
-        if labels is not None and dataset.times is not None:  # each step takes the nearest row's
-            steps, given = (elapsed(one, times[0]) for one in (dataset.times, times))
-            labels = labels[np.rint(np.interp(steps, given, np.arange(len(times)))).astype(int)]
-    else:
-        seconds = None if times is None else step_seconds(times, samples.unit_seconds)
-        dataset = _scattered(samples, np.arange(len(samples.series)))
-        dataset = replace(dataset, times=times, step_seconds=seconds, row_steps=samples.rows)
+    seconds = None if times is None else step_seconds(times, samples.unit_seconds)
+    dataset = _scattered(samples, np.arange(len(samples.series)))
+    dataset = replace(dataset, times=times, step_seconds=seconds, row_steps=samples.rows)
     return replace(dataset, step_labels=None if labels is None else labels[None])
 
 

@@ -78,7 +78,7 @@ def check_normal(normal: Any) -> Normal:
 
 def _table(table: Path | pd.DataFrame | Dataset, layout: Layout) -> list[Dataset]:
     """The field, and the position if the table has one."""
-    dataset = read_recording(table, layout, even=False)
+    dataset = read_recording(table, layout)
     if dataset.times is None:
         raise InputError("no column of times was found, and a scan needs one")
     times, values = parse_times(dataset.times, instants=True).values, dataset.values[0]
@@ -97,7 +97,7 @@ def _row_times(data: Any, layout: Layout) -> Any:
     """The time of each row as it was given, which a position with no times of its own follows."""
     if not isinstance(data, pd.DataFrame | Dataset):
         return _pair(data, "field")[0]
-    recording = read_recording(data, layout, even=False)
+    recording = read_recording(data, layout)
     return np.asarray(recording.times)[... if recording.row_steps is None else recording.row_steps]
 
 

@@ -160,7 +160,7 @@ class StateFinder:
 
 def _read(X: Any, channels: tuple[str, ...] = ()) -> Dataset:
     """On its own times, with nothing put into its gaps."""
-    return read_recording(X, even=False, channels=channels)
+    return read_recording(X, channels=channels)
 
 
 def _by_row(labels: np.ndarray, recording: Dataset) -> np.ndarray:

@@ -17,7 +17,7 @@ LABELS = np.repeat([0, 1, 0, 1], 1000)
 
 
 def result(frame, labels):
-    return StatesResult(read_recording(frame, even=False), np.asarray(labels))
+    return StatesResult(read_recording(frame), np.asarray(labels))
 
 
 def logged(seconds, labels):
@@ -91,7 +91,7 @@ def test_a_real_pump_as_pandas_sees_it(shared):
     labels = frame.pop("anomaly").astype(int).to_numpy()
     frame = frame.drop(columns="changepoint")
     waits = -frame.index.to_series().diff(-1).dt.total_seconds().fillna(-1)
-    table = StateTable(read_recording(frame, even=False), labels)
+    table = StateTable(read_recording(frame), labels)
     np.testing.assert_allclose(table.shares, waits.groupby(labels).sum() / waits.sum())
     each_second = frame.assign(state=labels).resample("1s").ffill()
     medians = each_second.groupby("state").median()

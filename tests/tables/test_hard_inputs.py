@@ -329,16 +329,12 @@ def test_one_recording_keeps_its_times_names_and_labels(tmp_path):
     frame = pd.DataFrame({"b": X[0], "a": X[1], "anomaly": np.arange(STEPS) // 30}, times)
     frame.drop(times[7])[::-1].to_csv(tmp_path / "a.csv")
     for source in (tmp_path / "a.csv", frame.drop(times[7])):
-        even, own = read_recording(source), read_recording(source, even=False, channels=("A", "b"))
-        np.testing.assert_array_equal(
-            even.values[0], np.where(np.arange(STEPS) == 7, np.nan, X[:2])
-        )
-        np.testing.assert_array_equal(even.times, times)
-        assert (even.channels, even.step_seconds) == (("b", "a"), 1)
-        assert list(even.step_labels[0]) == list(frame["anomaly"].astype(str))
+        whole, own = read_recording(source), read_recording(source, channels=("A", "b"))
+        assert (whole.channels, whole.step_seconds) == (("b", "a"), 1)
+        assert list(whole.step_labels[0]) == list(frame["anomaly"].drop(times[7]).astype(str))
         np.testing.assert_array_equal(own.values[0], np.delete(X[[1, 0]], 7, axis=1))
         np.testing.assert_array_equal(own.times, times.delete(7))
-    assert read_recording(frame[::-1], even=False).row_steps.tolist() == list(range(STEPS))[::-1]
+    assert read_recording(frame[::-1]).row_steps.tolist() == list(range(STEPS))[::-1]
     np.testing.assert_array_equal(read_recording(X[:3].T).values[0], X[:3])
     with pytest.raises(InputError, match=r"a\.csv: the model needs the channel 'c'"):
         read_recording(tmp_path / "a.csv", channels=("a", "c"))

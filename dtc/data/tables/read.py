@@ -58,13 +58,10 @@ def read_all(
         return as_series(plan, layout, title)
 
 
-def read_recording(
-    source: Any, layout: Layout = INFER, even: bool = True, channels: tuple[str, ...] = ()
-) -> Dataset:
+def read_recording(source: Any, layout: Layout = INFER, channels: tuple[str, ...] = ()) -> Dataset:
     """One long recording, as a `Dataset` of one series whose channels are the columns of values.
 
-    With `even`, it lies on an even grid, where absent rows are NaN. Otherwise it keeps its own
-    times, sorted and distinct, and `row_steps` says where the rows went if they were reordered.
+    It keeps its own times, sorted and distinct. `row_steps` says where reordered rows went.
     `channels` picks columns by name, and puts them in that order.
     """
     with naming(title := title_of(source)):
@@ -73,7 +70,7 @@ def read_recording(
         if len(found.ids) != 1:
             raise InputError(f"expected one recording, but found the series {listed(found.ids)}")
         if isinstance(found, Samples):
-            found = grid.as_recording(replace(found, times=None) if layout.stretch else found, even)
+            found = grid.as_recording(replace(found, times=None) if layout.stretch else found)
         if channels:
             model = Dataset(np.empty((0, len(channels), 0)), numbered(0), channels=channels)
             found = pick_channels(found, model)

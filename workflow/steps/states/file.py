@@ -13,5 +13,5 @@ def run(
     file: Path, layout: dict[str, Any], settings: dict[str, Any], page: Path, **_: Path
 ) -> None:
     with spelling("workflow"):
-        recording = read_recording([file], Layout(**layout), even=False)
+        recording = read_recording([file], Layout(**layout))
         States(**settings).fit(recording).result(recording).write(page.parent)
