@@ -7,6 +7,7 @@ import numpy as np
 from dtc.data.series import slices
 from dtc.features.parallel import in_parallel
 from dtc.features.projection import Projection, on_sphere
+from dtc.features.sampling import own_order
 from dtc.recipes.multiscale.views import Describer
 
 PART_SERIES = 256  # described at a time, by one thread
@@ -38,12 +39,14 @@ class Encoder:
     def __call__(self, x: np.ndarray) -> np.ndarray:
         """Offsets (b, views, components + 1) of series (b, channels, length)."""
 
+        order = own_order(x)  # rounding depends on a series' place in its batch
+
         def offsets(part: slice) -> np.ndarray:
-            features = self.describer(x[part].astype(float, copy=False)).values()
+            features = self.describer(x[order[part]].astype(float, copy=False)).values()
             views = zip(self.projections, features, strict=True)
             return np.stack([project(own).offsets for project, own in views], axis=1)
 
-        return np.concatenate(in_parallel(offsets, parts(len(x), x[0].size)))
+        return np.concatenate(in_parallel(offsets, parts(len(x), x[0].size)))[order.argsort()]
 
     def rows(self, offsets: np.ndarray) -> np.ndarray:
         """The points on the sphere, among which neighbours are found. Their shape is the same."""

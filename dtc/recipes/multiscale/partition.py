@@ -46,7 +46,7 @@ def best_partition(
     if islands:
         rest = np.flatnonzero(~np.any(islands, axis=0))
         labels = np.unique_inverse(memberships.argmax(axis=1)[rest])[1]
-        if len(rest) and not holds_groups(subgraphs(graphs, rest), labels, STABLE):
+        if len(rest) and not holds_groups(subgraphs(graphs, rest), labels, PLAIN):
             memberships = partition(graphs, 1, islands, add=True)
     if memberships.shape[1] != max(evidence, key=evidence.__getitem__):
         # Groups that stand plainly apart settle the question.
@@ -63,7 +63,9 @@ def holds_groups(graphs: list[Graph], labels: np.ndarray, enough: float = WEAK) 
 
     counts = (count for count in COARSE_COUNTS if count <= labels.max())
     coarser = (partition(graphs, count, []).argmax(axis=1) for count in counts)
-    return stand_apart(labels, enough) or any(stand_apart(own, STABLE) for own in coarser)
+    return stand_apart(labels, enough) or any(
+        stand_apart(own, max(enough, STABLE)) for own in coarser
+    )
 
 
 def share_votes(graphs: list[Graph], proposals: Proposals, labels: np.ndarray) -> np.ndarray:
