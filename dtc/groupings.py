@@ -1,5 +1,6 @@
 """The groupings that a fit offers. Each takes a fit of its own, which waits until it is wanted."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
@@ -29,7 +30,8 @@ class Groupings:
     def labels(self) -> dict[str, np.ndarray]:
         """By likeness, the best first, and none much like an earlier one."""
         if self._others and _checksum(self._series) != self._checksum:
-            raise InputError("the series were changed after the fit: fit again for the groupings")
+            warnings.warn("X was changed after the fit, so it has one grouping only", stacklevel=3)
+            self._others = []
         while self._fit and self._others and len(self._found) < MOST:
             with suppress(InputError):  # such as levels that are all the same
                 labels = self._fit(by := self._others.pop(0))

@@ -187,9 +187,10 @@ def test_each_grouping_is_what_its_name_gives_and_they_differ():
     assert (offered.corr(ari).to_numpy()[np.triu_indices(3, 1)] < 0.6).all()
 
 
-def test_groupings_are_not_taken_from_series_that_were_changed_since():
+def test_groupings_are_not_taken_from_series_that_were_changed_since(tmp_path):
     series, _ = waves([20, 20])
     model = DTC(2).fit(series)
     series *= 2
-    with pytest.raises(InputError, match="changed after the fit"):
-        _ = model.groupings_
+    with pytest.warns(UserWarning, match="changed after the fit"):
+        model.save(tmp_path / "model.dtc")
+    assert list(DTC.load(tmp_path / "model.dtc").groupings_) == [model.by_]
