@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from dtc.folders import Run
 from tests.conftest import ROOT
 from tests.simulated import pulsed
 
@@ -47,5 +48,5 @@ def test_dtc_cluster_runs_from_an_install(route, tmp_path):
     np.save(tmp_path / "series.npy", pulsed()[0])
     call(tmp_path / "env/bin/dtc", "cluster", "series.npy", "-k", 2, "--out", "out")
     written = {path.name for path in (tmp_path / "out").iterdir()}
-    assert written == {"labels.csv", "unusual.csv", "suggestions.csv", "model.dtc", "report.html"}
+    assert written == set(Run.CLUSTERS.value)
     assert Path(packages, "dtc/py.typed").exists() and not Path(packages, "workflow").exists()

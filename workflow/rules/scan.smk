@@ -61,7 +61,12 @@ use rule job as check_recipe with:
     output:
         table=f"{OUT}/events.csv",
     params:
-        **step("score.events", reads=THEMIS_WINDOWS, estimator=estimator("transient", device="cpu")),
+        **step(
+            "score.events",
+            reads=THEMIS_WINDOWS,
+            estimator=estimator("transient", device="cpu"),
+            layout=FILES.get("THEMIS", {}).get("layout", {}),
+        ),
 
 
 use rule job as check_scan with:

@@ -32,7 +32,8 @@ class Drift:
         scores = projected.offsets[:, :-1].astype(float)
         products = scores.T @ scores
         products += (RIDGE * products.trace() + 1e-30) * np.eye(COMPONENTS)
-        self.response = np.linalg.solve(products, scores.T @ running_median(scores)).astype("f4")
+        drift = np.median(around(scores), axis=1)
+        self.response = np.linalg.solve(products, scores.T @ drift).astype("f4")
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         flat, projection = self._flat(x), self.projection
@@ -43,10 +44,11 @@ class Drift:
         return ((x - self.units[0]) / self.units[1]).reshape(len(x), -1).astype(np.float32)
 
 
-def running_median(rows: np.ndarray) -> np.ndarray:
+def around(rows: np.ndarray) -> np.ndarray:
+    """(n, neighbours, ...): the rows nearest to each."""
     width = min(AROUND, len(rows))
     starts = np.clip(np.arange(len(rows)) - width // 2, 0, len(rows) - width)
-    return np.median(rows[starts[:, None] + np.arange(width)], axis=1)
+    return rows[starts[:, None] + np.arange(width)]
 
 
 def starts_of(dataset: Dataset) -> np.ndarray | None:

@@ -11,7 +11,7 @@ from dtc.features.cycles import Cycle
 from dtc.features.sampling import spaced_rows
 from dtc.features.uneven import own_samples, periodic_share
 from dtc.groupings import alike
-from dtc.recipes.multiscale.drift import AROUND, running_median, runs_of, starts_of, time_order
+from dtc.recipes.multiscale.drift import AROUND, around, runs_of, starts_of, time_order
 from dtc.recipes.multiscale.gaps import nearest_clusters, separation
 from dtc.recipes.multiscale.model import RecipeModel
 
@@ -107,7 +107,13 @@ def _drifts(dataset: Dataset) -> bool:
     x = fill_gaps(dataset.values[rows]).swapaxes(0, 1)
     x = z_normalize(x.reshape(len(x), -1)).reshape(x.shape).swapaxes(0, 1)
     x -= np.median(x, axis=0)
-    return bool(np.square(running_median(x)).sum() > DRIFTING * np.square(x).sum())
+    # Odd windows move the mean, and kinds that take turns flip the median. A drift moves both.
+    near = around(x)
+    slow = min(
+        np.square(np.median(near, axis=1)).sum(),
+        np.square(near.mean(axis=1) - x.mean(axis=0)).sum(),
+    )
+    return bool(slow > DRIFTING * np.square(x).sum())
 
 
 def _walk_together(x: np.ndarray) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
-from dtc import DTC, InputError, read_table
+from dtc import DTC, InputError, Layout, read_table
 from dtc.data.dataset import Dataset
 from dtc.data.mms.field import read_field
 from dtc.data.mms.names import find_cdfs
@@ -20,10 +20,16 @@ SEEDS = range(100, 110)
 HELD_OUT = ("thb_20071114", "thb_20090406", "thc_20080415", "thc_20080419")
 
 
-def run(raw: Path, estimator: dict[str, Any], table: Path, themis: Path | None = None) -> None:
+def run(
+    raw: Path,
+    estimator: dict[str, Any],
+    table: Path,
+    layout: dict[str, Any],
+    themis: Path | None = None,
+) -> None:
     """One row for each case: the means over the seeds, and then their standard deviations."""
     segments, rows = read_field(find_cdfs(raw)), []
-    real = _themis_cases(themis) if themis else {}
+    real = _themis_cases(themis, Layout(**layout)) if themis else {}
     for seed in SEEDS:
         usual = injected_windows(segments, seed)
         one_lobe = injected_windows(segments, seed, shape=lambda u: np.exp(-(u**2) / 2))
@@ -34,8 +40,8 @@ def run(raw: Path, estimator: dict[str, Any], table: Path, themis: Path | None =
     write_results(groups.mean().join(groups.std(), rsuffix="_sd").reset_index(), table)
 
 
-def _themis_cases(path: Path) -> dict[str, Dataset]:
-    windows = read_table(path)
+def _themis_cases(path: Path, layout: Layout) -> dict[str, Dataset]:
+    windows = read_table(path, layout)
     if windows.labels is None or set(windows.labels) != {"0", "1"}:
         raise InputError(f"{path} needs a label column with 1 for events and 0 for others")
     held_out = windows.take(np.array([name.startswith(HELD_OUT) for name in windows.ids]))
