@@ -196,7 +196,7 @@ def test_accuracy_on_real_fields(shared, tmp_path, monkeypatch):
     monkeypatch.setattr(check_events, "SEEDS", range(2))
     themis = shared / "themis_fte" / "windows.csv"
     settings = {"recipe": "transient", "device": "cpu"}
-    check_events.run(shared / "mms" / "cdf", settings, tmp_path / "events.csv", themis)
+    check_events.run(shared / "mms" / "cdf", settings, tmp_path / "events.csv", {}, themis)
     table = read_results(tmp_path / "events.csv").set_index("windows")
     assert table.auc_transient["MMS (injected)"] >= 0.97
     assert table.ari["MMS (injected)"] >= 0.65
