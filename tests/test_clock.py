@@ -186,6 +186,16 @@ def test_local_days_and_months_stay_even_in_summer_time(step):
     assert list(zoned(found.times, found.zone)) == list(times)
 
 
+def test_a_model_of_format_2_cuts_utc_days_as_it_did_beside_local_dates():
+    times = pd.date_range("2021-03-20", periods=24 * 30, freq="h", tz="UTC")
+    dates = times.tz_convert("Australia/Melbourne").strftime("%Y-%m-%d")
+    frame = pd.DataFrame({"time": times, "date": dates, "x": np.arange(720) + 0.5})
+    stored = Alignment.of(dtc.windows(frame[["time", "x"]], "1d")).to_arrays()
+    del stored["rules"]  # which format 2 did not have
+    days = dtc.read_table(frame, Alignment.from_arrays(stored).reading(dtc.Layout()))
+    np.testing.assert_array_equal(days.values.ravel(), frame["x"])
+
+
 def test_days_end_where_a_column_of_local_dates_changes():
     times = pd.date_range("2021-03-20", periods=24 * 30, freq="h", tz="Australia/Melbourne")
     frame = pd.DataFrame({"time": times.tz_convert("UTC"), "x": times.hour + 0.5})

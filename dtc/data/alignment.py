@@ -119,6 +119,8 @@ class Alignment:
         if self.reference.window and cut and layout.window is None:
             layout = replace(layout, window=self.reference.window[0], hop=self.reference.window[1])
         zone = layout.zone or (self.reference.zone if layout.window else None) or None
+        if zone is None and not self.by_calendar:
+            zone = ""  # format 2 cut windows at the times as they were written
         return replace(layout, stretch=layout.stretch or self.lengths is None, zone=zone)
 
     def match(self, dataset: Dataset) -> Kept:

@@ -44,7 +44,7 @@ class Layout:
     window: str | int | None = None  # cut each recording into windows of this size
     hop: str | int | None = None  # from one window's start to the next
     stretch: bool = False  # times only order the samples, and lengths are matched by stretching
-    zone: str | None = None  # show times that have a zone, and cut windows, in this one
+    zone: str | None = None  # show zoned times, and cut windows, in this zone; "" is as written
 
     def __post_init__(self) -> None:
         if self.layout not in (None, *LAYOUTS):

@@ -41,7 +41,7 @@ def _joined(columns: list[pd.Series], said: Layout) -> Times:
     if dates := kinds.get("M"):
         local = wall_clock(dates.values, dates.zone)
         if (local != local.astype("M8[D]")).any() or not (numbers or "m" in kinds):
-            return _localised(dates, whole)
+            return dates if said.zone == "" else _localised(dates, whole)
     if "f" in kinds and not {"M", "m"} & kinds.keys():
         return whole[0]
 
