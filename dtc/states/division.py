@@ -7,24 +7,15 @@ import numpy as np
 
 from dtc.states import shapes, switches
 from dtc.states.blocks import held, run_edges
+from dtc.states.judging import FAINTER, FASTER, Split, counts, regularity
 from dtc.states.profile import FEATURES, MARGIN
 from dtc.states.switches import SHARP, SMOOTH, Switch, best_switch, bits
 from dtc.states.traces import FEWEST_STEPS, WORDS, Traces
 
 MOST_FOUND = 50  # states, when their number is left open
 ROUGH_SCALE, WORD_SCALE = 8, 64  # the fewest steps over which roughness and words are read
-INDIRECT, PURE = 0.6, 0.3  # what other traces' sharpness, and purity, weigh beside a level's
-# Words are compared by squared distance, which is about 1 where none is in common.
-WORD_NOISE = 0.008  # this much may come from where the blocks fall, so finer divisions discount it
-FIRST_EVIDENCE, EVIDENCE = 0.035, 0.05  # that nearest neighbours need for a division
-# A state is divided again only by what is about as plain as what made it.
-FINER = 0.78  # the sharpness that this takes on the same level;
-BLUNTER, OTHER = 0.06, (0.8, 0.84)  # on another trace, nearly the coarser one's, within bounds,
-LONE = 0.1  # and this much more, shared among its changes.
-FAINTER = 0.3  # There it also needs this share of the first division's distance.
-CERTAIN = 0.9  # A level that is this sharp needs nothing more,
-RARE = 0.03  # and a side with a smaller share of the recording needs no less.
-FASTER = 6  # With this many times the changes, it is only the state's own rhythm.
+INDIRECT, PURE = 0.4, 0.3  # what other traces' sharpness, and purity, weigh beside a level's
+WORD_NOISE = 0.008  # a change in a direction among the words that may come from where blocks fall
 NO_DIRECTION, NO_WALLS = np.zeros(FEATURES, np.float32), np.empty(0, int)
 
 
@@ -57,18 +48,15 @@ class Division(NamedTuple):
 class Proposal(NamedTuple):
     division: Division
     sharpness: float
-    level: bool = False  # whether its trace is a channel's level
     halves: shapes.Halves | None = None  # if nearest neighbours made it
 
 
 class Offer(NamedTuple):
-    """A proposal, and what comes of following it."""
+    """A division, and what comes of making it."""
 
-    proposal: Proposal
-    changes: int
-    smaller: float  # the share of the recording on its smaller side
-    distance: float  # between the two sides' words
-    rank: tuple[bool, float] = (False, 0)  # whether it counts with the number left open; its weight
+    division: Division
+    split: Split
+    rank: tuple[bool, float]  # whether it counts with the number left open; its weight
 
 
 def divide(
@@ -90,10 +78,10 @@ def divide(
         if not best:
             break
         made.append(best.pop(max(best, key=lambda state: best[state].rank)))
-        division = made[-1].proposal.division
+        division = made[-1].division
         division.make(labels, len(made), traces, min_steps)
         new = [division.state, len(made)]
-    return [offer.proposal.division for offer in made], labels
+    return [offer.division for offer in made], labels
 
 
 def without_slivers(sides: np.ndarray, shortest: int, walls: np.ndarray = NO_WALLS) -> np.ndarray:
@@ -112,45 +100,16 @@ def without_slivers(sides: np.ndarray, shortest: int, walls: np.ndarray = NO_WAL
 
 
 def _best(offers: list[Offer]) -> Offer:
-    """A level that switches comes before anything that parts the words less than it does.
+    """A level that switches comes before anything that parts the words far less than it does.
 
     But one that is blunter than a far slower change of shape is only the rhythm of those shapes.
     """
-    for slow in [one for one in offers if one.rank[0] and one.proposal.halves]:
-        most, least = FASTER * (slow.changes + 1), slow.proposal.sharpness
-        offers = [one for one in offers if one.changes <= most or one.proposal.sharpness > least]
-    plainest = max(
-        (one.distance for one in offers if one.rank[0] and one.proposal.level), default=0
-    )
-    rivals = (one for one in offers if one.proposal.level or one.distance >= plainest)
+    for slow in [one.split for one in offers if one.rank[0] and one.split.halves]:
+        most, least = FASTER * (slow.changes + 1), slow.sharpness
+        offers = [one for one in offers if one.split.changes <= most or one.split.sharpness > least]
+    plainest = max((o.split.distance for o in offers if o.rank[0] and o.split.level), default=0)
+    rivals = (one for one in offers if one.split.level or one.split.distance >= FAINTER * plainest)
     return max(rivals, key=lambda one: one.rank)
-
-
-def _counts(offer: Offer, made: list[Offer]) -> bool:
-    """Whether a person would name the two sides apart, after the divisions already `made`."""
-    division, sharpness, level, halves = offer.proposal
-    stands = sharpness > SHARP
-    if halves:
-        contrast = max(0, offer.distance - WORD_NOISE * bool(made)) / offer.changes
-        evidence = halves.modularity * contrast**0.25 * (sharpness / SHARP) ** 4
-        stands = evidence > (EVIDENCE if made else FIRST_EVIDENCE)
-    if not stands or not made:
-        return stands
-    coarser = [
-        one
-        for new, one in enumerate(made, 1)
-        if division.state in (new, one.proposal.division.state)
-    ][-1]
-    if not coarser.rank[0] or offer.changes > FASTER * (coarser.changes + 1):
-        return False
-    if level and sharpness > CERTAIN:
-        return True
-    if level and division.trace == coarser.proposal.division.trace:
-        return sharpness > FINER and offer.smaller > RARE
-    needed = np.clip(coarser.proposal.sharpness - BLUNTER, *OTHER) + LONE / offer.changes
-    plain = sharpness > (needed if offer.smaller > RARE else CERTAIN)
-    alike = division.trace == coarser.proposal.division.trace == WORDS
-    return bool(offer.distance > FAINTER * made[0].distance and (plain or alike))
 
 
 def _offers(
@@ -165,24 +124,24 @@ def _offers(
     # The words of brief visits tell only what came before and after them.
     brief = len(steps) < 2 * MARGIN * np.count_nonzero(np.diff(steps) > 1)
     by_words = () if brief or traces.smooth else _by_words(traces, state, own, words, min_steps)
-    for proposal in [*_by_channels(traces, state, steps, min_steps), *by_words]:
-        division, sharpness, level, halves = proposal
+    coarser = [one for new, one in enumerate(made, 1) if state in (new, one.division.state)][-1:]
+    before = [one.split for one in made[:1] + coarser]
+    for division, sharpness, halves in [*_by_channels(traces, state, steps, min_steps), *by_words]:
         if not (halves or forced or sharpness > SHARP):
             continue
         sides = division.sides(traces, steps, min_steps)
-        if not (changes := len(run_edges(sides)) - 2):
+        if len(visits := np.diff(run_edges(sides))) < 2:
             continue
-        sizes, high = np.bincount(sides), sides[places[own]]
+        high, level = sides[places[own]], 0 <= division.trace < len(traces.observed.x)
         apart = (high / max(1, high.sum()) - ~high / max(1, (~high).sum())).astype("f") @ words
-        offer = Offer(proposal, changes, sizes.min() / len(traces.spelled), float(apart @ apart))
-        clarity = (
-            PURE * halves.purity if halves else (sharpness - SMOOTH) * (1 if level else INDIRECT)
-        )
-        weight = bits(*sizes) * max(0.01, clarity)
-        if _counts(offer, made):
-            yield offer._replace(rank=(True, weight))
+        about = len(steps), len(visits) - 1, regularity(visits), float(apart @ apart)
+        split = Split(division.trace, level, sharpness, halves, *about)
+        clarity = (sharpness - SMOOTH) * (1 if level else INDIRECT)
+        weight = bits(*np.bincount(sides)) * max(0.01, PURE * halves.purity if halves else clarity)
+        if all(one.rank[0] for one in coarser) and counts(split, *before):
+            yield Offer(division, split, (True, weight))
         elif forced:
-            yield offer._replace(rank=(False, weight * offer.distance**0.5))
+            yield Offer(division, split, (False, weight * split.distance**0.5))
 
 
 def _by_channels(
@@ -194,8 +153,7 @@ def _by_channels(
             level = number < len(traces.observed.x)
             finest = max(min_steps // 8, 1 if level else ROUGH_SCALE)
             if found := best_switch(trace[seen], steps[seen], finest, traces.noise[number]):
-                division = Division(state, number, NO_DIRECTION, found.switch)
-                yield Proposal(division, found.sharpness, level)
+                yield Proposal(Division(state, number, NO_DIRECTION, found.switch), found.sharpness)
 
 
 def _by_words(
@@ -224,12 +182,14 @@ def _by_words(
         return
     edges = np.arange(pieces + 1) * count // pieces
     means = np.diff(sums[edges], axis=0) / np.diff(edges).astype(np.float32)[:, None]
-    halves = shapes.best_halves(means, count / len(traces.words), shortest)
+    shifts = min(shapes.SHIFTS, count * size // pieces)
+    blocks, within = np.divmod((np.arange(pieces * shifts) + 0.5) * count / (pieces * shifts), 1)
+    places = (own[blocks.astype(int)] + within).reshape(pieces, shifts).T
+    windows = traces.windows(places, max(shapes.WIDTHS))
+    halves = shapes.best_halves(means, windows, count / len(traces.words), shortest)
     trace, high = (traces.words @ halves.direction)[own], halves.sides.repeat(np.diff(edges))
     if (lower := trace[~high].mean()) < (upper := trace[high].mean()):
         scale = int(np.diff(run_edges(high)).min()) // 4
         switch = Switch.between(lower, upper, scale)
         sharp = switches.sharpness(halves.votes, halves.sides, own[edges[:-1]] * pieces / count)
-        yield Proposal(
-            division(halves.direction, switch), max(0, switches.overall(*sharp)), False, halves
-        )
+        yield Proposal(division(halves.direction, switch), max(0, switches.overall(*sharp)), halves)

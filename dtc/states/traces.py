@@ -92,13 +92,23 @@ class Traces:
         return self.observed.spelled(self.full)
 
     @cached_property
+    def signal(self) -> np.ndarray:
+        """(channels, steps): what the words read."""
+        return self.observed.for_words(self.full)
+
+    @cached_property
     def size(self) -> int:
         return block_size(int(self.spelled.sum()))
 
     @cached_property
     def words(self) -> np.ndarray:
         """(blocks, features)."""
-        return self.profiler(self.observed.for_words(self.full), self.size)
+        return self.profiler(self.signal, self.size)
+
+    def windows(self, blocks: np.ndarray, width: int) -> np.ndarray:
+        """(..., channels, width): the samples around these places, which count blocks of words."""
+        steps = (blocks * self.size).astype(int)[..., None] + np.arange(width) - width // 2
+        return np.moveaxis(self.signal.take(steps, axis=1, mode="clip"), 0, -2)
 
     @cached_property
     def middles(self) -> np.ndarray:
