@@ -4,6 +4,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.ndimage import gaussian_filter1d
 from scipy.signal import lfilter
 from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
@@ -264,6 +265,21 @@ def test_a_logger_that_slows_down_changes_no_state():
     truth = seconds // 1300 % 2
     assert np.array_equal((model := States()).fit_predict(x + 5 * truth), truth)
     assert np.array_equal(model.predict((x + 5 * truth)[3000:]), truth[3000:])
+
+
+def wandering_pulse(seed):
+    random, truth = np.random.default_rng(seed), np.repeat([0, 1], [5000, 4000])
+    rate, gain, base = 40 * gaussian_filter1d(random.normal(size=(3, len(truth))), 450)
+    phase = np.cumsum(np.exp(0.04 * rate) / 50) % 1
+    beat, echo = (np.exp(-(((phase - at) / 0.05) ** 2)) for at in (0.3, 0.55))
+    x = np.exp(0.1 * gain) * (beat + (0.6 - 0.4 * truth) * echo) + 0.1 * base
+    return x + 0.03 * random.normal(size=len(truth)), truth
+
+
+def test_a_pulse_that_wanders_is_cut_where_its_shape_changes_and_seldom_elsewhere():
+    found = [States().fit(wandering_pulse(seed)[0]).segments_ for seed in range(6)]
+    assert all(np.abs(one["start"] - 5000).min() < 100 for one in found)
+    assert np.mean([len(one) for one in found]) < 3
 
 
 def test_a_long_random_walk_is_one_state():

@@ -9,7 +9,7 @@ import pytest
 from scipy.signal import lombscargle
 from sklearn.metrics import adjusted_rand_score as ari
 
-from dtc import DTC, InputError
+from dtc import DTC, InputError, windows
 from dtc.data.inputs import as_dataset
 from dtc.features.cycles import Cycle
 from dtc.features.uneven import strongest_period
@@ -194,3 +194,15 @@ def test_groupings_are_not_taken_from_series_that_were_changed_since(tmp_path):
     with pytest.warns(UserWarning, match="changed after the fit"):
         model.save(tmp_path / "model.dtc")
     assert list(DTC.load(tmp_path / "model.dtc").groupings_) == [model.by_]
+
+
+@pytest.mark.parametrize("days", [365, 1096])
+def test_a_grids_working_days_are_not_sliced_when_k_is_chosen(shared, days):
+    load = windows(shared / "field/vic_electricity.csv", "1d", value_columns="Demand")
+    weekend = pd.to_datetime(load.ids[:days]).dayofweek >= 5
+    assert ari(weekend, DTC("auto").fit_predict(load.take(slice(days)))) > 0.8
+
+
+def test_days_that_share_a_course_are_not_taken_for_prices(shared):
+    load = windows(shared / "field/Steel_industry_data.csv", "1d", value_columns="Usage_kWh")
+    assert DTC("auto").fit(load.take(slice(45))).by_ == "overall"

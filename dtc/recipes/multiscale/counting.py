@@ -6,8 +6,9 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from dtc.features.arrays import softmax, squared_distances
 from dtc.features.graph import Graph, adjusted_rand, mutual_walk, subgraphs
 from dtc.features.parallel import in_parallel
+from dtc.recipes.multiscale.gaps import cluster_gaps
 from dtc.recipes.multiscale.proposals import diffused, judge, reach, sources, support
-from dtc.verdict import FEWEST_PER_CLUSTER
+from dtc.verdict import FEWEST_PER_CLUSTER, STABLE
 
 COUNTS = (*range(2, 21), 23, 26, 30, 35, 40, 45, 52, 60, 70)
 SAMPLE = 1000
@@ -41,7 +42,12 @@ def count_evidence(graphs: list[Graph], distinct: int) -> dict[int, float]:
     labels = np.stack(partitions)
     plausible = softmax(np.log(np.maximum(merits, 1e-9)) / TEMPERATURE)
     evidence = [plausible @ adjusted_rand(labels, own, counts[-1]) for own in labels]
-    return {k: float(value.clip(0, 1)) for k, value in zip(counts, evidence, strict=True)}
+    found = dict(zip(counts, np.clip(evidence, 0, 1).tolist(), strict=True))
+    if max(found, key=found.__getitem__) == 3:
+        # One cluster that stands apart, beside two with no dip between them, makes two groups.
+        _, middle, widest = np.sort(cluster_gaps(graphs, labels[1], 3))
+        found[2] = 1.0 if middle == 0 and widest >= STABLE else found[2]
+    return found
 
 
 def _ward(latents: np.ndarray) -> np.ndarray:

@@ -47,7 +47,7 @@ def _noticed(dataset: Dataset, some: Dataset, by_level: bool) -> str:
     x /= np.abs(x).max(axis=(0, 2), keepdims=True).clip(1e-300)
     if _drifts(dataset):
         return "recurring"
-    if _walk_together(x):
+    if not dataset.window and _walk_together(x):  # windows share a daily course, not their moves
         return "changes"
     if Cycle.find(some):
         return "cycle"
