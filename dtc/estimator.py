@@ -49,7 +49,8 @@ class DTC(
     normalize : bool
         Give each series zero mean and unit deviation, where level and amplitude are noise.
     device : str
-        "auto" (a CUDA GPU if there is one), "cpu", "cuda" or "cuda:N".
+        "auto", "cpu", "cuda" or "cuda:N". With "auto", a recipe that trains a network takes a CUDA
+        GPU if there is one, and the default recipe takes the CPU.
     random_state : int, RandomState or None
         Seeds the "paper" and "transient" recipes. "multiscale" gives one answer for every seed.
     by : str

@@ -11,6 +11,7 @@ from sklearn.metrics import adjusted_rand_score as ari
 
 from dtc import DTC, InputError, windows
 from dtc.data.inputs import as_dataset
+from dtc.data.series import z_normalize
 from dtc.features.cycles import Cycle
 from dtc.features.uneven import strongest_period
 from dtc.recipes.multiscale import structure
@@ -164,7 +165,7 @@ def test_the_number_of_visits_makes_no_groups():
 @pytest.mark.parametrize("noise", [0.1, 0.3])
 def test_noisy_waves_are_taken_for_neither_prices_nor_days(length, noise):
     dataset = as_dataset(waves([40, 40], length, noise)[0])
-    assert structure.ranked("auto", dataset, True, None)[0] == "overall"
+    assert structure.ranked("auto", dataset, False, None)[0] == "overall"
 
 
 @pytest.mark.parametrize("blank", [slice(90, 110), slice(3, None, 10)])
@@ -206,3 +207,12 @@ def test_a_grids_working_days_are_not_sliced_when_k_is_chosen(shared, days):
 def test_days_that_share_a_course_are_not_taken_for_prices(shared):
     load = windows(shared / "field/Steel_industry_data.csv", "1d", value_columns="Usage_kWh")
     assert DTC("auto").fit(load.take(slice(45))).by_ == "overall"
+
+
+@pytest.mark.parametrize("wander", [0.5, 4])
+def test_groups_that_differ_in_level_alone_are_found_however_each_series_wanders(wander):
+    random, truth = np.random.default_rng(0), np.arange(300) % 2
+    walks = z_normalize(random.normal(size=(300, 48)).cumsum(axis=1))
+    series = (4.5 * truth + random.normal(size=300))[:, None] + wander * walks
+    model = DTC(2).fit(series)
+    assert model.by_ == "level" and ari(truth, model.labels_) > 0.8

@@ -1,6 +1,7 @@
 """Notice the structure that a collection has, and choose the likeness that suits it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
@@ -39,6 +40,8 @@ def ranked(by: str, dataset: Dataset, by_level: bool, attempt: Attempt) -> list[
         likeliest = [noticed, "overall", "pattern", "curve", "level"]
         if by == "auto" and noticed != "overall" and _overall_wins(noticed, dataset, attempt):
             by = "overall"
+        elif by == "auto" and noticed == "overall" and by_level and _level_wins(attempt):
+            by = "level"
     return [*dict.fromkeys(likeliest if by == "auto" else [by, *likeliest])]
 
 
@@ -73,7 +76,19 @@ def _overall_wins(by: str, dataset: Dataset, attempt: Attempt) -> bool:
         return False
     if by == "recurring" and _grade(plain) == GRADES["gap"] and _lasting(plain_labels[order]):
         return True
-    return not clear and (by == "level" or 0 < apart < WHITE or _grade(plain) > _grade(model))
+    weak = apart < _separation(plain) if by == "level" else 0 < apart < WHITE
+    return not clear and (weak or _grade(plain) > _grade(model))
+
+
+def _level_wins(attempt: Attempt) -> bool:
+    """Only one view sees level, so the other four can outvote it with a cut through noise."""
+    verdict = attempt("overall")[1].stability
+    with suppress(InputError):  # too few series differ in level
+        if verdict and verdict.kind == "noise":
+            labels, model = attempt("level")
+            by_chance = CLEAR * (1 + 30 / len(labels))  # a few points on a line often leave gaps
+            return _grade(model) > 0 and _separation(model) > by_chance
+    return False
 
 
 def _grade(model: RecipeModel) -> int:

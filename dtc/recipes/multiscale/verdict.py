@@ -138,7 +138,8 @@ def judge(graphs: list[Graph], labels: np.ndarray, k: int, observed: Observed | 
         real = real or gaps.max() >= WEAK
     else:
         real = (real and not observed.are_rare_events()) or observed.differ(range(k))
-    if not real and len(labels) < FEWEST_TESTED and gaps.max() >= WEAK:
+    hinted = gaps.max() >= WEAK or separations.max() >= ABOVE_WHITE
+    if not real and len(labels) < FEWEST_TESTED and hinted:
         return _untested(k)  # a gap among so few may be real, or may be chance
 
     def kind(cluster: int) -> Kind | None:
