@@ -4,6 +4,12 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 ROOT = Path(__file__).parents[1]
+SLOWEST = {"test_reruns", "test_workflow", "test_first_run"}
+
+
+def pytest_collection_modifyitems(items):
+    """Start the slowest files first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.stem not in SLOWEST)
 
 
 @pytest.fixture(scope="session")
