@@ -165,7 +165,7 @@ def test_the_number_of_visits_makes_no_groups():
 @pytest.mark.parametrize("noise", [0.1, 0.3])
 def test_noisy_waves_are_taken_for_neither_prices_nor_days(length, noise):
     dataset = as_dataset(waves([40, 40], length, noise)[0])
-    assert structure.ranked("auto", dataset, False, None)[0] == "overall"
+    assert structure.ranked("auto", dataset, True, None)[0] == "overall"
 
 
 @pytest.mark.parametrize("blank", [slice(90, 110), slice(3, None, 10)])

@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from dtc.data.series import slices
 from dtc.features.arrays import unit
@@ -22,7 +23,7 @@ THRESHOLD = 0.5  # the spread of the thresholds, in units of a kernel's typical 
 MAX_CHANNELS = 8  # read at one scale
 STEPS_PER_DILATION = 4  # coarse scales skip steps, which keeps the cost linear in the length
 FLAT = 1e-5  # smaller outputs, in units of a typical series' deviation, are rounding error
-CACHED_OUTPUTS = 2**18
+CACHED_OUTPUTS = 2**19
 
 
 class Pooled(NamedTuple):
@@ -76,7 +77,7 @@ class Scale:
         signal, kernels, thresholds = (xp.asarray(array, device=device) for array in arrays)
         count, steps = len(x), signal.shape[1] - 2 * self.reach
         words, sized_words, peaks = [], [], []
-        most = CACHED_OUTPUTS if xp is np else CACHED_OUTPUTS * 2**9
+        most = CACHED_OUTPUTS if xp is np else CACHED_OUTPUTS * 2**8
         for part in slices(steps, len(kernels) * count, most):
             outputs = kernels @ self._windows(
                 signal[:, part.start : part.stop + 2 * self.reach], xp
@@ -85,13 +86,9 @@ class Scale:
             words.append(_spell(outputs > FLAT, BITS, xp))
             if len(thresholds):
                 sized_words.append(_spell(outputs[: len(thresholds)] > thresholds, SIZED_BITS, xp))
-        highest = xp.amax(xp.stack(peaks), 0).T
-        pooled = (
-            _shares(words, count, VOCABULARY, xp),
-            highest,
-            _shares(sized_words, count, 2**SIZED_BITS, xp) if sized_words else highest[:, :0],
-        )
-        return Pooled(*(np.asarray(xp.asarray(part, device="cpu")) for part in pooled))
+        highest = np.asarray(xp.asarray(xp.amax(xp.stack(peaks), 0).T, device="cpu"))
+        sized = _shares(sized_words, count, 2**SIZED_BITS, xp) if sized_words else highest[:, :0]
+        return Pooled(_shares(words, count, VOCABULARY, xp), highest, sized)
 
     def outputs(self, x: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
         """Blocks (kernels, batch, steps), each with its place among the series."""
@@ -144,15 +141,14 @@ def _spell(bits: Any, length: int, xp: Any = np) -> Any:
     return words
 
 
-def _shares(blocks: list[Any], count: int, vocabulary: int, xp: Any) -> Any:
+def _shares(blocks: list[Any], count: int, vocabulary: int, xp: Any) -> np.ndarray:
     """(count, words × vocabulary), from blocks of words (words, steps × count)."""
-    words = xp.concatenate(blocks, 1).reshape(len(blocks[0]), -1, count)
-    # NumPy counts faster from narrow integers, which PyTorch cannot add.
-    narrow = np.min_scalar_type(count * vocabulary) if xp is np else xp.int32
-    starts = xp.arange(0, count * vocabulary, vocabulary, dtype=narrow, device=words.device)
-    shares = xp.empty((count, len(words), vocabulary), dtype=xp.float32, device=words.device)
-    for place, word in enumerate(words):
-        counts = xp.bincount((word + starts).reshape(-1), minlength=count * vocabulary)
-        shares[:, place] = counts.reshape(count, vocabulary)
-    shares /= words.shape[1]
+    words = np.asarray(xp.asarray(xp.concatenate(blocks, 1), device="cpu"))
+    columns = words.reshape(len(words), -1, count).transpose(2, 0, 1).astype(np.int32, order="C")
+    steps = columns.shape[2]
+    # A sparse matrix adds up repeated entries. Unlike `bincount`, it lets other threads run.
+    starts = np.arange(0, columns.size + 1, steps, dtype=np.int32)
+    entries = np.ones(columns.size, np.float32), columns.ravel(), starts
+    shares = csr_array(entries, shape=(len(starts) - 1, vocabulary)).toarray()
+    shares /= steps
     return shares.reshape(count, -1)

@@ -10,7 +10,8 @@ from dtc.features.projection import Projection, on_sphere
 from dtc.features.sampling import own_order
 from dtc.recipes.multiscale.views import Describer
 
-PART_SERIES = 256  # described at a time, by one thread
+# Series described at a time, by one thread. The more, the less threads wait for Python's lock.
+PART_SERIES, PARTS = (256, 1024), 12
 PART_VALUES = 2**18
 
 
@@ -70,5 +71,5 @@ class Encoder:
 
 def parts(count: int, values_each: int) -> list[slice]:
     """Batches of series. Long ones go singly, since NumPy is slow over a narrow batch."""
-    most = min(PART_SERIES, PART_VALUES // values_each)
+    most = min(int(np.clip(-(-count // PARTS), *PART_SERIES)), PART_VALUES // values_each)
     return list(slices(count, 1, most if most >= 32 else 1))

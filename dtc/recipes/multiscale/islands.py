@@ -13,7 +13,7 @@ LARGEST_SHARE = 1 / 3
 WIDTHS = (3, 5, 11, 21)  # of the graphs that are searched, counting the series itself
 PLAIN = 2.4  # the distance to the nearest outsider, over the spacing of all but the sparsest tenth
 TIGHT = 1.5  # the same, over the spacing within the group
-APART = 5.5  # the separation from which two clusters are not joined, even with no gap between them
+APART = 7  # the separation from which two clusters are not joined, even with no gap between them
 
 
 def find_islands(graphs: list[Graph]) -> list[np.ndarray]:

@@ -1,7 +1,6 @@
 """Notice the structure that a collection has, and choose the likeness that suits it."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 import numpy as np
 
@@ -17,7 +16,8 @@ from dtc.recipes.multiscale.gaps import nearest_clusters, separation
 from dtc.recipes.multiscale.model import RecipeModel
 
 DRIFTING = 0.1  # the share of the variance that lies in the drift
-LEVELLED = 0.9  # the share of the variance that lies between the series' means
+# The share of the variance between the series' means from which level is tried first, and at all.
+LEVELLED, SOME_LEVEL = 0.9, 0.2
 SHORTEST_WALK = 40
 WHITE, CLEAR = 2.3, 4  # separations that slices of white noise, and of any cloud, seldom reach
 STRAYS = 0.02  # the windows on the wrong side of a lasting change, over those on its shorter side
@@ -36,27 +36,29 @@ def ranked(by: str, dataset: Dataset, by_level: bool, attempt: Attempt) -> list[
         noticed = "period" if periodic_share(some) > 0.5 else "samples"
         likeliest = [noticed, "samples", "level"]
     else:
-        noticed = _noticed(dataset, some, by_level)
+        x = fill_gaps(some.values)
+        x /= np.abs(x).max(axis=(0, 2), keepdims=True).clip(1e-300)
+        level = _level_share(x) if by_level else 0
+        noticed = _noticed(dataset, some, x) or ("level" if level > LEVELLED else "overall")
         likeliest = [noticed, "overall", "pattern", "curve", "level"]
         if by == "auto" and noticed != "overall" and _overall_wins(noticed, dataset, attempt):
             by = "overall"
-        elif by == "auto" and noticed == "overall" and by_level and _level_wins(attempt):
+        elif by == "auto" and noticed == "overall" and level > SOME_LEVEL and _level_wins(attempt):
             by = "level"
     return [*dict.fromkeys(likeliest if by == "auto" else [by, *likeliest])]
 
 
-def _noticed(dataset: Dataset, some: Dataset, by_level: bool) -> str:
-    x = fill_gaps(some.values)
-    x /= np.abs(x).max(axis=(0, 2), keepdims=True).clip(1e-300)
+def _noticed(dataset: Dataset, some: Dataset, x: np.ndarray) -> str | None:
     if _drifts(dataset):
         return "recurring"
     if not dataset.window and _walk_together(x):  # windows share a daily course, not their moves
         return "changes"
-    if Cycle.find(some):
-        return "cycle"
+    return "cycle" if Cycle.find(some) else None
+
+
+def _level_share(x: np.ndarray) -> float:
     between, total = x.mean(axis=2).var(axis=0), x.var(axis=(0, 2))
-    levelled = total.any() and np.mean(between[total > 0] / total[total > 0]) > LEVELLED
-    return "level" if levelled and by_level else "overall"
+    return float(np.mean(between[total > 0] / total[total > 0])) if total.any() else 0
 
 
 def _overall_wins(by: str, dataset: Dataset, attempt: Attempt) -> bool:
@@ -82,13 +84,12 @@ def _overall_wins(by: str, dataset: Dataset, attempt: Attempt) -> bool:
 
 def _level_wins(attempt: Attempt) -> bool:
     """Only one view sees level, so the other four can outvote it with a cut through noise."""
-    verdict = attempt("overall")[1].stability
-    with suppress(InputError):  # too few series differ in level
-        if verdict and verdict.kind == "noise":
-            labels, model = attempt("level")
-            by_chance = CLEAR * (1 + 30 / len(labels))  # a few points on a line often leave gaps
-            return _grade(model) > 0 and _separation(model) > by_chance
-    return False
+    try:
+        labels, model = attempt("level")
+    except InputError:  # too few series differ in level
+        return False
+    by_chance = CLEAR * (1 + 30 / len(labels))  # a few points on a line often leave gaps
+    return _separation(model) > by_chance and _grade(attempt("overall")[1]) == 0 < _grade(model)
 
 
 def _grade(model: RecipeModel) -> int:
