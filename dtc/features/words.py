@@ -25,6 +25,9 @@ STEPS_PER_DILATION = 4  # coarse scales skip steps, which keeps the cost linear 
 FLAT = 1e-5  # smaller outputs, in units of a typical series' deviation, are rounding error
 CACHED_OUTPUTS = 2**19
 
+# The running sums of one batch, of its slope or not, with their channels. Scales share them.
+Sums = dict[bool, tuple[list[int], np.ndarray]]
+
 
 class Pooled(NamedTuple):
     """What one scale keeps of each series."""
@@ -70,10 +73,10 @@ class Scale:
             draws = random.standard_normal(len(typical), np.float32)
             self.thresholds = (THRESHOLD * draws * typical + FLAT)[:, None, None]
 
-    def pool(self, x: np.ndarray, device: str = "cpu") -> Pooled:
+    def pool(self, x: np.ndarray, device: str = "cpu", sums: Sums | None = None) -> Pooled:
         """Of float32 series (b, channels, length). On a GPU, PyTorch stands in for NumPy."""
         xp = np if device == "cpu" else import_module("torch")
-        arrays = self._signal(x), self.kernels, self.thresholds[:, 0]
+        arrays = self._signal(x, sums), self.kernels, self.thresholds[:, 0]
         signal, kernels, thresholds = (xp.asarray(array, device=device) for array in arrays)
         count, steps = len(x), signal.shape[1] - 2 * self.reach
         words, sized_words, peaks = [], [], []
@@ -101,19 +104,27 @@ class Scale:
         """The words (batch, words, steps), as bytes."""
         return _spell(outputs > FLAT, BITS).reshape(-1, *outputs.shape[1:]).swapaxes(0, 1)
 
-    def _signal(self, x: np.ndarray) -> np.ndarray:
+    def _signal(self, x: np.ndarray, sums: Sums | None = None) -> np.ndarray:
         """(channels, steps, b): what the taps read, with half a kernel of zeros at each end.
 
         Zeros, since repeating the end would turn one noisy value into a long feature.
         """
-        x = x[:, self.channels]
-        if self.on_slope:
-            x = np.diff(x, prepend=x[..., :1])
-        if self.dilation > 1:  # a tap reads the mean of the steps that it stands for
-            centres, half = np.arange(0, x.shape[2], self.stride), self.dilation // 2
-            x = run_means(x, np.maximum(centres - half, 0), np.minimum(centres + half, x.shape[2]))
-        signal = np.zeros((x.shape[1], x.shape[2] + 2 * self.reach, len(x)), np.float32)
-        signal[:, self.reach : -self.reach] = x.transpose(1, 2, 0)
+        sums, channels, length = {} if sums is None else sums, self.channels.tolist(), x.shape[2]
+
+        def read() -> np.ndarray:
+            own = x[:, channels]
+            return np.diff(own, prepend=own[..., :1]) if self.on_slope else own
+
+        if self.dilation == 1:
+            taps = read()
+        else:  # a tap reads the mean of the steps that it stands for
+            if self.on_slope not in sums or sums[self.on_slope][0] != channels:
+                sums[self.on_slope] = channels, _running_sums(read())
+            centres, half = np.arange(0, length, self.stride), self.dilation // 2
+            runs = np.maximum(centres - half, 0), np.minimum(centres + half, length)
+            taps = _means(sums[self.on_slope][1], *runs).astype(x.dtype)
+        signal = np.zeros((len(channels), taps.shape[2] + 2 * self.reach, len(x)), np.float32)
+        signal[:, self.reach : -self.reach] = taps.transpose(1, 2, 0)
         return signal
 
     def _windows(self, signal: Any, xp: Any = np) -> Any:
@@ -128,8 +139,15 @@ class Scale:
 
 def run_means(x: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """The mean of each run of steps, along the last axis."""
-    sums = np.cumulative_sum(x, axis=-1, dtype=np.float64, include_initial=True)
-    return ((sums[..., ends] - sums[..., starts]) / (ends - starts)).astype(x.dtype)
+    return _means(_running_sums(x), starts, ends).astype(x.dtype)
+
+
+def _running_sums(x: np.ndarray) -> np.ndarray:
+    return np.cumulative_sum(x, axis=-1, dtype=np.float64, include_initial=True)
+
+
+def _means(sums: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    return (sums[..., ends] - sums[..., starts]) / (ends - starts)
 
 
 def _spell(bits: Any, length: int, xp: Any = np) -> Any:

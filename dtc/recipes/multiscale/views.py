@@ -6,7 +6,7 @@ import numpy as np
 
 from dtc.data.centring import centred
 from dtc.features.uneven import SPARSE_POINTS, rhythm_units
-from dtc.features.words import TAPS, Scale, run_means
+from dtc.features.words import TAPS, Scale, Sums, run_means
 from dtc.recipes.multiscale.likeness import PATTERN_VIEWS, POINTWISE, Likeness
 
 VIEWS = (*PATTERN_VIEWS, "values")
@@ -72,8 +72,8 @@ class Describer:
     def __call__(self, x: np.ndarray) -> dict[str, np.ndarray]:
         x, features = self.likeness(x), {}
         if self.scales:
-            shapes = self.shapes(x)
-            pooled = [scale.pool(shapes, self.device) for scale in self.scales]
+            shapes, sums = self.shapes(x), Sums()
+            pooled = [scale.pool(shapes, self.device, sums) for scale in self.scales]
             words, peaks, sized = (np.concatenate(p, axis=1) for p in zip(*pooled, strict=True))
             for block in (words, np.maximum(peaks, 0, out=peaks), sized):
                 np.sqrt(block, out=block)
