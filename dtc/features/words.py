@@ -89,7 +89,7 @@ class Scale:
             words.append(_spell(outputs > FLAT, BITS, xp))
             if len(thresholds):
                 sized_words.append(_spell(outputs[: len(thresholds)] > thresholds, SIZED_BITS, xp))
-        highest = np.asarray(xp.asarray(xp.amax(xp.stack(peaks), 0).T, device="cpu"))
+        highest = _on_cpu(xp.amax(xp.stack(peaks), 0).T, xp)
         sized = _shares(sized_words, count, 2**SIZED_BITS, xp) if sized_words else highest[:, :0]
         return Pooled(_shares(words, count, VOCABULARY, xp), highest, sized)
 
@@ -150,6 +150,10 @@ def _means(sums: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray
     return (sums[..., ends] - sums[..., starts]) / (ends - starts)
 
 
+def _on_cpu(array: Any, xp: Any) -> np.ndarray:
+    return np.asarray(xp.asarray(array, device="cpu"))
+
+
 def _spell(bits: Any, length: int, xp: Any = np) -> Any:
     """Bytes (words, steps) from bits (length × words, steps)."""
     *lower, words = bits.view(xp.uint8).reshape(length, len(bits) // length, -1)
@@ -161,7 +165,7 @@ def _spell(bits: Any, length: int, xp: Any = np) -> Any:
 
 def _shares(blocks: list[Any], count: int, vocabulary: int, xp: Any) -> np.ndarray:
     """(count, words × vocabulary), from blocks of words (words, steps × count)."""
-    words = np.asarray(xp.asarray(xp.concatenate(blocks, 1), device="cpu"))
+    words = _on_cpu(xp.concatenate(blocks, 1), xp)
     columns = words.reshape(len(words), -1, count).transpose(2, 0, 1).astype(np.int32, order="C")
     steps = columns.shape[2]
     # A sparse matrix adds up repeated entries. Unlike `bincount`, it lets other threads run.

@@ -132,7 +132,7 @@ def _offers(
         sides = division.sides(traces, steps, min_steps)
         if len(visits := np.diff(run_edges(sides))) < 2:
             continue
-        high, level = sides[places[own]], 0 <= division.trace < len(traces.observed.x)
+        high, level = sides[places[own]], traces.is_level(division.trace)
         apart = (high / max(1, high.sum()) - ~high / max(1, (~high).sum())).astype("f") @ words
         about = len(steps), len(visits) - 1, regularity(visits), float(apart @ apart)
         split = Split(division.trace, level, sharpness, halves, *about)
@@ -150,8 +150,7 @@ def _by_channels(
     for number in range(len(traces)):
         trace = traces.trace(number)[steps]
         if (seen := ~np.isnan(trace)).sum() >= FEWEST_STEPS:
-            level = number < len(traces.observed.x)
-            finest = max(min_steps // 8, 1 if level else ROUGH_SCALE)
+            finest = max(min_steps // 8, 1 if traces.is_level(number) else ROUGH_SCALE)
             if found := best_switch(trace[seen], steps[seen], finest, traces.noise[number]):
                 yield Proposal(Division(state, number, NO_DIRECTION, found.switch), found.sharpness)
 

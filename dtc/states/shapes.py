@@ -113,11 +113,17 @@ def _by_samples(windows: np.ndarray) -> Iterator[np.ndarray]:
         yield (points[shifts // 2] @ points.mT).max(axis=0)
 
 
+def _lags(count: int) -> np.ndarray:
+    """(count, count): how many pieces apart each two are."""
+    order = np.arange(count)
+    return np.abs(order[:, None] - order)
+
+
 def _links(likenesses: list[np.ndarray]) -> np.ndarray:
     """Each piece's links to its nearest neighbours, which sum to 1."""
     order, ranks = np.arange(len(likenesses[0])), np.arange(max(NEIGHBOURS))
     weights = sum((ranks < count) / count for count in NEIGHBOURS)
-    links, near = np.zeros(likenesses[0].shape), np.abs(order[:, None] - order) <= APART
+    links, near = np.zeros(likenesses[0].shape), _lags(len(order)) <= APART
     for likeness in likenesses:
         # Only a peak of likeness is a return. The pieces beside it would repeat the same match.
         padded = np.pad(likeness, ((0, 0), (1, 1)), constant_values=-1)
@@ -129,7 +135,7 @@ def _links(likenesses: list[np.ndarray]) -> np.ndarray:
 
 def _against_drift(links: np.ndarray, sides: np.ndarray) -> tuple[float, float]:
     """`wander` and `crossing`. A signal that only wanders is high in both, wherever it is cut."""
-    lags = np.abs(np.arange(len(links))[:, None] - np.arange(len(links)))
+    lags = _lags(len(links))
     own = (sides[:, None] == sides) & (lags > APART)
     soon = own & (lags <= np.quantile(lags[own], 0.2))
     edges, ratios = run_edges(sides), []
@@ -143,8 +149,7 @@ def _against_drift(links: np.ndarray, sides: np.ndarray) -> tuple[float, float]:
 
 def _chance(links: np.ndarray) -> np.ndarray:
     """The links to expect without states."""
-    order = np.arange(len(links))
-    lags = np.abs(order[:, None] - order)
+    lags = _lags(len(links))
     anywhere = np.outer(links.sum(axis=1), links.sum(axis=1)) * (lags > APART)
     real, even = (
         uniform_filter(np.bincount(lags.ravel(), x.ravel()), 5) for x in (links, anywhere)

@@ -105,6 +105,10 @@ class Traces:
         """(blocks, features)."""
         return self.profiler(self.signal, self.size)
 
+    def is_level(self, number: int) -> bool:
+        """Whether this trace is a channel's level."""
+        return 0 <= number < len(self.observed.x)
+
     def windows(self, blocks: np.ndarray, width: int) -> np.ndarray:
         """(..., channels, width): the samples around these places, which count blocks of words."""
         steps = (blocks * self.size).astype(int)[..., None] + np.arange(width) - width // 2

@@ -11,7 +11,8 @@ from dtc.features.sampling import own_order
 from dtc.recipes.multiscale.views import Describer
 
 # Series described at a time, by one thread. The more, the less threads wait for Python's lock.
-PART_SERIES, PARTS = (256, 1024), 12
+FEWEST_IN_PART, MOST_IN_PART = 256, 1024
+PARTS = 12  # between those bounds, so that the threads share the work evenly
 PART_VALUES = 2**18
 
 
@@ -71,5 +72,6 @@ class Encoder:
 
 def parts(count: int, values_each: int) -> list[slice]:
     """Batches of series. Long ones go singly, since NumPy is slow over a narrow batch."""
-    most = min(int(np.clip(-(-count // PARTS), *PART_SERIES)), PART_VALUES // values_each)
+    even = max(FEWEST_IN_PART, -(-count // PARTS))
+    most = min(even, MOST_IN_PART, PART_VALUES // values_each)
     return list(slices(count, 1, most if most >= 32 else 1))
